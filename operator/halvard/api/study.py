@@ -1,0 +1,88 @@
+"""The Study resource and its status, whose size does not grow with the number of trials."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from halvard.api.base import Metadata, Model, Params
+from halvard.api.spec import StudySpec
+
+
+class Condition(Model):
+    """One aspect of the study's state."""
+
+    type: str
+    """`Ready`, `Complete`, `Failed`, `Stalled`, `Suspended`, `Waiting` or `Pruning`."""
+    status: Literal["True", "False"]
+    """Whether it holds."""
+    reason: str
+    """Why, in one word."""
+    message: str = ""
+    """Why, and what to do about it."""
+    last_transition_time: str
+    """When `status` last changed."""
+    observed_generation: int | None = None
+    """The generation of the spec that it describes."""
+
+
+class TrialCounts(Model):
+    """How many trials are in each phase."""
+
+    pending: int = 0
+    """Waiting for a worker."""
+    running: int = 0
+    """Training now."""
+    paused: int = 0
+    """Waiting at a rung."""
+    succeeded: int = 0
+    """Trained to the end."""
+    pruned: int = 0
+    """Stopped early."""
+    failed: int = 0
+    """Crashed, diverged, timed out or gave no metric."""
+
+
+class Best(Model):
+    """The best trial that was trained to the end."""
+
+    trial: int
+    """Its number."""
+    params: Params
+    """Its settings."""
+    metrics: dict[str, float]
+    """Its results."""
+    score: float | None = None
+    """Its value of the first objective."""
+
+
+class StudyStatus(Model):
+    """How the study is going."""
+
+    phase: Literal["Pending", "Running", "Suspended", "Succeeded", "Failed"] = "Pending"
+    """The state in one word; `conditions` give the reasons."""
+    observed_generation: int = -1
+    """The generation of the spec that the operator has acted on."""
+    conditions: list[Condition] = Field(default_factory=list)
+    """The study's state, for people and for tools."""
+    sampler: str | None = None
+    """The sampler in use."""
+    scheduler: str | None = None
+    """The scheduler in use."""
+    trials: TrialCounts = Field(default_factory=TrialCounts)
+    best: Best | None = None
+    next_trial: int = 0
+    """The number that the next new trial gets."""
+    full_trainings: float = 0
+    """The resource spent, in units of `fidelity.max`."""
+    active_seconds: float = 0
+    """How long the study has run, which `budget.duration` limits."""
+
+
+class Study(Model):
+    """A search for the settings that give the best model."""
+
+    api_version: Literal["halvard.dev/v1alpha1"] = "halvard.dev/v1alpha1"
+    kind: Literal["Study"] = "Study"
+    metadata: Metadata
+    spec: StudySpec
+    status: StudyStatus = Field(default_factory=StudyStatus)

@@ -1,0 +1,1 @@
+"""The study loop, shared by the cluster and the laptop."""

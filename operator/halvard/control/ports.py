@@ -1,0 +1,86 @@
+"""What the study loop needs from the place where it runs."""
+
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import Protocol
+
+from halvard.api.study import StudyStatus
+from halvard.api.trial import Trial
+from halvard_trial.protocol import Assignment, Update
+
+
+@dataclass(frozen=True)
+class Cause:
+    reason: str
+    message: str
+
+
+class WorkerLostError(Exception):
+    """The worker is gone. Its trial runs again, unless the trial itself is to blame."""
+
+    def __init__(self, cause: Cause, *, blame_trial: bool = False) -> None:
+        super().__init__(cause.message)
+        self.cause, self.blame_trial = cause, blame_trial
+
+
+class CannotRunError(Exception):
+    """No worker can ever start with this spec, so the study fails until it is edited."""
+
+    def __init__(self, cause: Cause) -> None:
+        super().__init__(cause.message)
+        self.cause = cause
+
+
+class Store(Protocol):
+    """Holds a study's state. A call returns once its change would survive a crash."""
+
+    async def trials(self) -> list[Trial]: ...
+
+    async def create_trial(self, trial: Trial) -> None: ...
+
+    async def update_trial(self, trial: Trial) -> None: ...
+
+    async def update_status(self, status: StudyStatus) -> None: ...
+
+    async def announce(self, cause: Cause, *, warning: bool = False) -> None:
+        """Tells the user of something that has happened. This may be lost."""
+
+
+class Worker(Protocol):
+    """Runs one trial at a time. Each call but `close` may raise WorkerLostError."""
+
+    name: str
+
+    async def start(self, assignment: Assignment) -> None: ...
+
+    async def poll(self, after: int, wait: float) -> Update: ...
+
+    async def stop(self, run: str) -> None: ...
+
+    async def close(self) -> None:
+        """Ends the worker and whatever it runs, and returns once they are gone."""
+
+
+@dataclass(frozen=True)
+class Workspace:
+    directory: str
+    working_dir: str | None = None
+
+
+class Launcher(Protocol):
+    """Provides workers for the study as its spec now stands."""
+
+    async def existing(self) -> list[Worker]:
+        """The workers that an earlier loop left running."""
+
+    async def launch(self) -> Worker:
+        """Waits, however long it takes, for a new worker. May raise CannotRunError. Cancelling it leaves nothing."""
+
+    def reusable(self, worker: Worker) -> bool:
+        """Whether a worker that has run a trial may run another."""
+
+    def obstacle(self) -> Cause | None:
+        """What keeps a launch waiting."""
+
+    def workspace(self, number: int) -> AbstractAsyncContextManager[Workspace]:
+        """Where one run of this trial works."""

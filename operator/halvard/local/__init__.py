@@ -1,0 +1,1 @@
+"""Runs a study on this machine, in a folder."""

@@ -1,0 +1,1 @@
+"""What runs beside the training code: the worker, and the Trial that a function is given."""

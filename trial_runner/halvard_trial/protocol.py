@@ -1,0 +1,82 @@
+"""What the operator and a worker say to each other, over HTTP.
+
+    GET  /metrics                 the latest values, for any Prometheus server
+    GET  /metrics?after=N&wait=S  an Update with the points numbered above N; waits up to S seconds for news
+    POST /run                     an Assignment as JSON; 409 while another run is under way
+    POST /stop?run=ID             ends that run, if it is the current one
+
+All but the first need `Authorization: Bearer TOKEN`, and all can be repeated safely. A poll also tells the worker that
+the points up to N have been judged, which lets a function that waits at a rung go on. A new assignment tells it that
+the previous result is stored.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+PORT = 8479
+TOKEN_HASH_VARIABLE = "HALVARD_TOKEN_SHA256"
+
+Value = bool | int | float | str
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """One run of one trial. `$(name)` in `command` and `env` is left for the worker to fill in."""
+
+    run: str
+    study: str
+    number: int
+    params: dict[str, Value]
+    inactive: list[str]  # conditional parameters that this trial lacks
+    objectives: list[str]  # the first is what a function's bare number means
+    directory: str  # the trial's own, kept between its runs; the worker creates it
+    function: str | None = None
+    command: list[str] = field(default_factory=list)
+    env: dict[str, str] = field(default_factory=dict)
+    working_dir: str | None = None
+    timeout: float | None = None
+    fresh: bool = False  # use a process that has run no other trial
+    fidelity: str | None = None
+    start: int = 0  # where a command was paused; a function's start is its last checkpoint
+    resource: int | float | None = None
+    pauses: bool = False  # `resource` is short of a full training
+    restores: bool = True  # checkpoints made for a smaller `resource` still hold
+    rungs: list[int | float] = field(default_factory=list)  # a function waits for a verdict at these
+    count_reports: bool = False
+    prints_per_step: int | None = None  # how often earlier trials printed the objective in each step
+
+
+@dataclass(frozen=True)
+class Point:
+    """Metrics that were reported together. A later point with the same step replaces or adds to them."""
+
+    sequence: int  # from 1 in each run
+    step: int | float | None
+    metrics: dict[str, float]
+    settled: bool = True  # False: a glimpse of a step that may not be over
+
+
+@dataclass(frozen=True)
+class Result:
+    """How a run ended.
+
+    finished: it returned or exited 0, or the worker ended it at a `resource` that it pauses at.
+    stopped: the operator asked. interrupted: the worker is shutting down, which is not the trial's fault.
+    """
+
+    outcome: Literal["finished", "stopped", "interrupted", "failed"]
+    reason: str = ""  # for a failure: Crashed, OOMKilled or TimedOut
+    message: str = ""
+    output: str = ""  # the last lines, as plain text of at most 2,000 characters
+    seconds: float = 0.0
+    used: bool = False  # its process (for a command, its worker) had run another trial before
+    prints_per_step: int | None = None
+
+
+@dataclass(frozen=True)
+class Update:
+    run: str | None  # None until the first assignment
+    points: list[Point] = field(default_factory=list)
+    result: Result | None = None  # sent only with the run's last point, or after it
