@@ -1,0 +1,117 @@
+"""Starts a cluster and talks to it."""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from tests.support.cluster import tools
+
+BUSYBOX = "localhost/busybox:test"  # every cluster has it
+
+T = TypeVar("T")
+
+
+def eventually(check: Callable[[], T], timeout: float = 120, interval: float = 0.25) -> T:
+    """Calls `check` until it returns something true, and returns that. A failed assertion counts as "not yet"."""
+    deadline = time.monotonic() + timeout
+    while True:
+        try:
+            outcome = check()
+            assert outcome, f"still {outcome!r} after {timeout} s"
+            return outcome
+        except AssertionError:
+            if time.monotonic() > deadline:
+                raise
+        time.sleep(interval)
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """A running cluster. It has a network of its own, so every client goes through `run` or `popen`."""
+
+    directory: Path
+
+    @classmethod
+    @contextlib.contextmanager
+    def start(cls) -> Iterator[Self]:
+        """A new cluster, which stops at the end of the `with` block or when this process dies."""
+        prefix = tools.install()
+        directory = Path(tempfile.mkdtemp(prefix="halvard-cluster-"))
+        path = os.pathsep.join([str(prefix / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]])
+        with (directory / "up.log").open("w") as log:
+            process = subprocess.Popen(
+                ["setpriv", "--pdeathsig", "TERM", tools.HERE / "up", directory],
+                env=os.environ | {"PATH": path, "CNI_PATH": str(prefix / "lib/cni")},
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        try:
+            eventually(lambda: (directory / "ready").exists() or process.poll() is not None, timeout=300)
+            if process.returncode is not None:
+                raise RuntimeError(f"No cluster; see {directory / 'log'}\n{(directory / 'up.log').read_text()}")
+            yield cls(directory)
+        finally:
+            process.terminate()
+            process.wait()
+            if (directory / "ready").exists():
+                shutil.rmtree(directory, ignore_errors=True)
+
+    @property
+    def kubeconfig(self) -> Path:
+        return self.directory / "kubeconfig"
+
+    def run(self, *command: object, **options: Any) -> subprocess.CompletedProcess[str]:
+        """Runs a command in the cluster's network, as its administrator. Raises on failure, unless `check=False`."""
+        return tools.run(self.directory / "enter", *command, **options)
+
+    @contextlib.contextmanager
+    def popen(self, *command: object, **options: Any) -> Iterator[subprocess.Popen[str]]:
+        """Keeps a command running in the cluster's network until the end of the `with` block."""
+        with subprocess.Popen([self.directory / "enter", *map(str, command)], text=True, **options) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+    def kubectl(self, *args: object, input: str | None = None, check: bool = True) -> subprocess.CompletedProcess[str]:
+        return self.run("kubectl", *args, input=input, check=check)
+
+    def helm(self, *args: object, input: str | None = None, check: bool = True) -> subprocess.CompletedProcess[str]:
+        return self.run("helm", *args, input=input, check=check)
+
+    def apply(
+        self, manifest: dict[str, Any] | str, namespace: str = "default", *args: object, check: bool = True
+    ) -> subprocess.CompletedProcess[str]:
+        """Applies an object, or YAML text."""
+        text = manifest if isinstance(manifest, str) else json.dumps(manifest)
+        return self.kubectl("apply", "--namespace", namespace, "--filename=-", *args, input=text, check=check)
+
+    def get(self, kind: str, name: str, namespace: str = "default") -> dict[str, Any]:
+        return json.loads(self.kubectl("get", kind, name, "--namespace", namespace, "--output=json").stdout)
+
+    def items(self, kind: str, namespace: str = "default", *args: object) -> list[dict[str, Any]]:
+        return json.loads(self.kubectl("get", kind, "--namespace", namespace, "--output=json", *args).stdout)["items"]
+
+    def wait(self, target: str, condition: str, namespace: str = "default", timeout: int = 240) -> None:
+        """Such as wait("study/digits", "Complete", namespace)."""
+        self.kubectl("wait", target, f"--for=condition={condition}", "--namespace", namespace, f"--timeout={timeout}s")
+
+    def offer_gpus(self, count: int) -> None:
+        """The scheduler honours these, although no device stands behind them."""
+        offer = {"nvidia.com/gpu": str(count)}
+        patch = json.dumps({"status": {"capacity": offer, "allocatable": offer}})
+        self.kubectl("patch", "node", "node", "--subresource=status", "--patch", patch)
+
+    def load(self, archive: Path) -> None:
+        """Puts an image on the node."""
+        self.run("ctr", "-a", self.directory / "containerd.sock", "-n", "k8s.io", "images", "import", archive)
