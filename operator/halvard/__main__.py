@@ -1,0 +1,3 @@
+from halvard.cli import main
+
+main(prog_name="halvard")

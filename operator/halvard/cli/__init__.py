@@ -1,0 +1,5 @@
+"""The `halvard` command."""
+
+from halvard.cli.commands import main
+
+__all__ = ["main"]
