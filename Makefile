@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+
+.PHONY: demo test quick lint generate cluster benchmark
+
+demo: .venv/installed
+	rm -rf .halvard/demo
+	"$(BIN)/halvard" run examples/digits/study.yaml --dir .halvard/demo
+
+test: lint
+	"$(BIN)/pytest"
+
+quick: lint
+	"$(BIN)/pytest" -m "not cluster"
+
+lint: .venv/installed-dev
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
+
+generate: .venv/installed
+	"$(BIN)/python" -m halvard.api.generate
+
+cluster: .venv/installed
+	"$(BIN)/python" -m tests.support.cluster
+
+benchmark: .venv/installed
+	"$(BIN)/python" -m benchmarks.overhead
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	"$(BIN)/pip" install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	"$(BIN)/pip" install --quiet --editable ".[dev]" torch==2.13.0
+	touch $@

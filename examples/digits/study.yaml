@@ -1,0 +1,23 @@
+# Here:         halvard run examples/digits/study.yaml
+# On a cluster: build the Dockerfile beside this file, then kubectl apply -f examples/digits/study.yaml
+apiVersion: halvard.dev/v1alpha1
+kind: Study
+metadata:
+  name: digits
+spec:
+  objectives:
+    - {metric: accuracy, direction: maximize}
+  parameters:
+    - {name: lr, type: float, min: 1e-4, max: 0.3, log: true}
+    - {name: decay, type: float, min: 1e-6, max: 1, log: true}
+    - {name: width, type: int, min: 16, max: 256, log: true}
+    - {name: optimizer, type: categorical, values: [adam, sgd]}
+    - {name: momentum, type: float, min: 0, max: 0.95, when: {optimizer: [sgd]}}
+  fidelity: {name: epoch, min: 1, max: 27}
+  budget: {trials: 40}
+  parallelism: 2
+  trial:
+    image: halvard-digits:0.1.0
+    function: train:main
+    env:
+      - {name: OMP_NUM_THREADS, value: "1"} # trials that share cores are faster with one thread each
