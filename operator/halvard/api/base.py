@@ -1,9 +1,11 @@
 """What every resource shares."""
 
-from typing import Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
+
+from halvard.api.rules import Rules, Schema
 
 GROUP = "halvard.dev"
 VERSION = "v1alpha1"
@@ -13,11 +15,30 @@ Value = bool | int | float | str
 Params = dict[str, Value]
 Number = int | float
 
+Name = Annotated[
+    str,
+    Schema(
+        maxLength=128,
+        pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]*$",
+        hint="letters, digits and underscores, with dots and dashes after the first character",
+    ),
+]
+ObjectName = Annotated[
+    str,
+    Schema(
+        maxLength=253,
+        pattern=r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$",
+        hint="lower-case letters and digits, with dashes and dots between them",
+    ),
+]
+Positive = Annotated[Number, Schema(minimum=0, exclusiveMinimum=True)]
+
 
 class Model(BaseModel):
     model_config = ConfigDict(
         alias_generator=to_camel, validate_by_name=True, extra="forbid", use_attribute_docstrings=True
     )
+    rules: ClassVar[Rules] = ()
 
     def dump(self) -> dict[str, Any]:
         """As the API server would hold it."""
@@ -27,7 +48,7 @@ class Model(BaseModel):
 class Metadata(Model):
     model_config = ConfigDict(extra="allow")
 
-    name: str
+    name: ObjectName
     namespace: str | None = None
     uid: str | None = None
     generation: int | None = None

@@ -1,26 +1,127 @@
 """The search space as it is declared."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from halvard.api.base import Model, Number, Value
+from halvard.api.base import Model, Name, Number, Positive, Value
+from halvard.api.rules import Rule, Schema
+
+LARGEST_INT = 2**53 - 1  # Beyond it, a JSON number no longer holds every whole number.
+
+# A CRD cannot say "string, number or boolean", but no list or map meets these limits and scalars are exempt from them.
+Choice = Annotated[Value, Schema(maxLength=4096, minItems=1, maxItems=0, minProperties=1, maxProperties=0)]
+Choices = Annotated[list[Choice], Schema(minItems=1, maxItems=1000)]
+
+# CEL has no type for a list of mixed values, so `values` and `when` are reached through dyn().
+_NUMERIC = "self.type in ['float', 'int']"
+
+
+def _bound_is_given(field: str) -> Rule:
+    return Rule(
+        field,
+        "is required for a float or an int; give both min and max",
+        f"!({_NUMERIC}) || has(self.{field})",
+        lambda p: not p.numeric or getattr(p, field) is not None,
+    )
+
+
+def _is_for_numbers(field: str) -> Rule:
+    return Rule(
+        field,
+        "is only for a float or an int; remove it, or change the type",
+        f"{_NUMERIC} || !has(self.{field})",
+        lambda p: p.numeric or getattr(p, field) is None,
+    )
+
+
+def _is_whole(field: str) -> Rule:
+    def holds(p: "Parameter") -> bool:
+        number = getattr(p, field)
+        return p.type != "int" or number is None or (abs(number) <= LARGEST_INT and number == int(number))
+
+    number = f"self.{field}"
+    return Rule(
+        field,
+        "must be a whole number below 2^53 for an int; round it, or use type float",
+        f"self.type != 'int' || !has({number}) || "
+        f"({number} >= -{LARGEST_INT}.0 && {number} <= {LARGEST_INT}.0 && {number} == double(int({number})))",
+        holds,
+    )
 
 
 class Parameter(Model):
     """One setting to search over."""
 
-    name: str
+    name: Name
     """How the trial refers to it: `$(name)` in a command, `trial.params[name]` in a function."""
     type: Literal["float", "int", "categorical", "ordinal"]
     """`float` and `int` take `min` and `max`. `categorical` and `ordinal` (ordered) take `values`."""
     min: Number | None = None
     """The lowest value."""
     max: Number | None = None
-    """The highest value."""
+    """The highest value. Equal to `min`, it fixes the parameter."""
     log: bool = False
     """Search on a logarithmic scale, as for a learning rate."""
-    step: Number | None = None
+    step: Positive | None = None
     """Try only `min`, `min + step` and so on, exactly as decimals."""
-    values: list[Value] | None = None
+    values: Annotated[Choices, Schema(**{"x-kubernetes-list-type": "set"})] | None = None
     """The choices: strings, numbers or booleans."""
-    when: dict[str, list[Value]] | None = None
+    when: Annotated[dict[str, Choices], Schema(minProperties=1, maxProperties=16)] | None = None
     """Use this parameter only when each parameter named here has one of the values listed for it."""
+
+    rules = (
+        *map(_bound_is_given, ("min", "max")),
+        *map(_is_for_numbers, ("min", "max", "step")),
+        *map(_is_whole, ("min", "max", "step")),
+        Rule(
+            "min",
+            "must not be above max; swap them",
+            "!has(self.min) || !has(self.max) || self.min <= self.max",
+            lambda p: p.min is None or p.max is None or p.min <= p.max,
+        ),
+        Rule(
+            "max",
+            "is too far from min to compute with; keep the range below 1e300",
+            "!has(self.min) || !has(self.max) || self.max - self.min < 1e300",
+            lambda p: p.min is None or p.max is None or p.max - p.min < 1e300,
+        ),
+        Rule(
+            "min",
+            "must be above 0 on a log scale; raise it, or remove log",
+            "!has(self.log) || !self.log || !has(self.min) || self.min > 0.0",
+            lambda p: not p.log or p.min is None or p.min > 0,
+        ),
+        Rule(
+            "log",
+            "is only for a float or an int; remove it, or change the type",
+            f"!has(self.log) || !self.log || {_NUMERIC}",
+            lambda p: not p.log or p.numeric,
+        ),
+        Rule(
+            "step",
+            "cannot be used on a log scale; remove one of them, or list the values of an ordinal",
+            "!has(self.log) || !self.log || !has(self.step)",
+            lambda p: not p.log or p.step is None,
+        ),
+        Rule(
+            "values",
+            "is required for a categorical or an ordinal; list the choices",
+            f"{_NUMERIC} || has(dyn(self).values)",
+            lambda p: p.numeric or p.values is not None,
+        ),
+        Rule(
+            "values",
+            "is only for a categorical or an ordinal; use min and max, or change the type",
+            f"!({_NUMERIC}) || !has(dyn(self).values)",
+            lambda p: not p.numeric or p.values is None,
+        ),
+        Rule(
+            "name",
+            "must not start with 'trial.', which is kept for $(trial.number) and the like; rename it",
+            "!self.name.startsWith('trial.')",
+            lambda p: not p.name.startswith("trial."),
+        ),
+    )
+
+    @property
+    def numeric(self) -> bool:
+        return self.type in ("float", "int")

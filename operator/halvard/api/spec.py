@@ -1,21 +1,36 @@
 """What a study asks for."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from halvard.api.base import Model, Number
+from halvard.api import conditions, substitution
+from halvard.api.base import Model, Name, ObjectName, Positive
+from halvard.api.duration import Duration, duration_rule
 from halvard.api.parameters import Parameter
+from halvard.api.rules import Rule, Schema
 from halvard.api.template import TrialTemplate
 
 Promotion = Literal["continue", "resume", "restart"]
 WAITING_SCHEDULERS = ("halving", "hyperband")
 
+Count = Annotated[int, Schema(minimum=1)]
+Resource = Annotated[Positive, Schema(maximum=1e15)]
+Parameters = Annotated[
+    list[Parameter],
+    Schema(minItems=1, maxItems=128, **{"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]}),
+]
+
+
+def _fractional(fidelity: str) -> str:
+    """`Fidelity.fractional` in CEL."""
+    return " || ".join(f"{fidelity}.{bound} != double(int({fidelity}.{bound}))" for bound in ("min", "max"))
+
 
 class Objective(Model):
     """A metric to improve."""
 
-    metric: str
+    metric: Annotated[str, Schema(minLength=1, maxLength=253)]
     """Its name, as the trial prints or reports it."""
     direction: Literal["minimize", "maximize"]
     """Which way is better."""
@@ -28,20 +43,41 @@ class Objective(Model):
 class Fidelity(Model):
     """A resource that can be cut short, such as epochs, so that poor trials stop early."""
 
-    name: str
+    name: Name
     """What a command calls it, both in `$(name)` and in its output."""
-    min: Number = 1
+    min: Resource = 1
     """The least on which a trial is judged."""
-    max: Number
+    max: Resource
     """A full training."""
     promotion: Promotion | None = None
     """How a trial gets more. `continue` (the default): it runs towards `max` and may be stopped. `resume`: it is
     paused, and later restores its checkpoint. `restart` (the default for schedulers that make trials wait, and for
     fractions): it runs again from nothing."""
-    eta: int = 3
+    eta: Annotated[int, Schema(minimum=2)] = 3
     """One trial in `eta` goes on from each rung, with `eta` times the resource."""
     count_reports: bool = False
     """Count each report of the objective as one step, for a program that prints no step."""
+
+    rules = (
+        Rule(
+            "min",
+            "must not be above max; lower it (it is 1 unless given)",
+            "self.min <= self.max",
+            lambda f: f.min <= f.max,
+        ),
+        Rule(
+            "promotion",
+            "must be restart when min or max is a fraction; remove it, or use whole numbers",
+            f"!has(self.promotion) || self.promotion == 'restart' || !({_fractional('self')})",
+            lambda f: f.promotion in (None, "restart") or not f.fractional,
+        ),
+        Rule(
+            "name",
+            "must not start with 'trial.', which is kept for $(trial.number) and the like; rename it",
+            "!self.name.startsWith('trial.')",
+            lambda f: not f.name.startswith("trial."),
+        ),
+    )
 
     @property
     def fractional(self) -> bool:
@@ -55,46 +91,96 @@ class SearchSettings(Model):
     """What chooses the settings."""
     scheduler: Literal["auto", "none", "median", "asha", "halving", "hyperband"] = "auto"
     """What decides how far each trial runs."""
-    seed: int = 0
+    seed: Annotated[int, Schema(minimum=0)] = 0
     """All randomness comes from this and the trial's number."""
 
 
 class Budget(Model):
     """When to stop. The first limit reached stops new trials."""
 
-    trials: int | None = None
+    trials: Count | None = None
     """How many trials to start, pruned and failed ones included."""
-    full_trainings: Number | None = None
+    full_trainings: Positive | None = None
     """How much resource to spend, in units of `fidelity.max`."""
-    duration: str | None = None
+    duration: Duration | None = None
     """How long to run, such as `2h`. Trials still running then are stopped. Time spent suspended does not count."""
-    failed_trials: int | None = None
+    failed_trials: Count | None = None
     """The study fails when this many trials have. Unset, it fails after five failures with no success."""
+
+    rules = (
+        Rule(
+            "",
+            "needs a limit; give trials, fullTrainings or duration",
+            "has(self.trials) || has(self.fullTrainings) || has(self.duration)",
+            lambda budget: (budget.trials, budget.full_trainings, budget.duration) != (None, None, None),
+        ),
+        duration_rule("duration"),
+    )
 
 
 class Storage(Model):
     """A volume for checkpoints, logs and models."""
 
-    claim_name: str
+    claim_name: ObjectName
     """A PersistentVolumeClaim in the study's namespace."""
 
 
 class StudySpec(Model):
     """What to try, and what counts as better."""
 
-    objectives: list[Objective]
+    objectives: Annotated[list[Objective], Schema(minItems=1, maxItems=1)]
     """What to improve."""
-    parameters: list[Parameter]
+    parameters: Parameters
     """The search space."""
     fidelity: Fidelity | None = None
     search: SearchSettings = Field(default_factory=SearchSettings)
     budget: Budget
-    parallelism: int = 1
+    parallelism: Annotated[int, Schema(minimum=1, maximum=1000)] = 1
     """How many trials run at once."""
     suspend: bool = False
     """Stop the running trials and free their pods. They run again once this is false."""
     storage: Storage | None = None
     trial: TrialTemplate | None = None
+
+    rules = (
+        Rule(
+            "fidelity.name",
+            "is also the name of a parameter; remove that parameter, as the scheduler sets the fidelity",
+            "!has(self.fidelity) || self.parameters.all(p, p.name != self.fidelity.name)",
+            lambda spec: spec.fidelity is None or all(p.name != spec.fidelity.name for p in spec.parameters),
+        ),
+        Rule(
+            "search.scheduler",
+            "needs a resource to cut short; add spec.fidelity, or use scheduler none",
+            "has(self.fidelity) || self.search.scheduler in ['auto', 'none']",
+            lambda spec: spec.fidelity is not None or spec.search.scheduler in ("auto", "none"),
+        ),
+        Rule(
+            "fidelity.promotion",
+            "cannot be continue under a scheduler that makes trials wait; use restart or resume, or scheduler asha",
+            f"!(self.search.scheduler in {list(WAITING_SCHEDULERS)}) || "
+            "self.?fidelity.?promotion.orValue('') != 'continue'",
+            lambda spec: (
+                spec.search.scheduler not in WAITING_SCHEDULERS or spec.fidelity is None or spec.promotion != "continue"
+            ),
+        ),
+        Rule(
+            "search.scheduler",
+            "median can only stop running trials; use promotion continue with whole numbers, or scheduler asha",
+            "self.search.scheduler != 'median' || !has(self.fidelity) || "
+            f"(self.fidelity.?promotion.orValue('continue') == 'continue' && !({_fractional('self.fidelity')}))",
+            lambda spec: spec.search.scheduler != "median" or spec.promotion == "continue",
+        ),
+        Rule(
+            "storage",
+            "is required on a cluster for promotion resume; name a claim for the checkpoints, or use restart",
+            "has(self.storage) || self.?fidelity.?promotion.orValue('') != 'resume'",
+            lambda spec: spec.storage is not None or spec.promotion != "resume",
+            cluster_only=True,
+        ),
+        *conditions.RULES,
+        *substitution.RULES,
+    )
 
     @property
     def promotion(self) -> Promotion:

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from halvard.api.base import Metadata, Model, Params
+from halvard.api.rules import Rule
 from halvard.api.spec import StudySpec
 
 
@@ -86,3 +87,13 @@ class Study(Model):
     metadata: Metadata
     spec: StudySpec
     status: StudyStatus = Field(default_factory=StudyStatus)
+
+    # Not a required field, since the library searches without one.
+    rules = (
+        Rule(
+            "spec.trial",
+            "is required; give the command or function that each trial runs",
+            "has(self.spec.trial)",
+            lambda study: study.spec.trial is not None,
+        ),
+    )

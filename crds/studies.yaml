@@ -1,0 +1,767 @@
+# Generated from operator/halvard/api by `python -m halvard.api.generate`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: studies.halvard.dev
+spec:
+  group: halvard.dev
+  scope: Namespaced
+  names:
+    kind: Study
+    listKind: StudyList
+    plural: studies
+    singular: study
+    categories:
+    - halvard
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+    - name: Running
+      type: integer
+      jsonPath: .status.trials.running
+    - name: Succeeded
+      type: integer
+      jsonPath: .status.trials.succeeded
+    - name: Pruned
+      type: integer
+      jsonPath: .status.trials.pruned
+    - name: Failed
+      type: integer
+      jsonPath: .status.trials.failed
+    - name: Best
+      type: number
+      jsonPath: .status.best.score
+    - name: Best-Trial
+      type: integer
+      jsonPath: .status.best.trial
+    - name: Pending
+      type: integer
+      jsonPath: .status.trials.pending
+      priority: 1
+    - name: Paused
+      type: integer
+      jsonPath: .status.trials.paused
+      priority: 1
+    - name: Sampler
+      type: string
+      jsonPath: .status.sampler
+      priority: 1
+    - name: Scheduler
+      type: string
+      jsonPath: .status.scheduler
+      priority: 1
+    - name: Params
+      type: string
+      jsonPath: .status.best.params
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    schema:
+      openAPIV3Schema:
+        type: object
+        description: A search for the settings that give the best model.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            type: object
+            description: What to try, and what counts as better.
+            properties:
+              objectives:
+                type: array
+                items:
+                  type: object
+                  description: A metric to improve.
+                  properties:
+                    metric:
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      description: Its name, as the trial prints or reports it.
+                    direction:
+                      type: string
+                      enum:
+                      - minimize
+                      - maximize
+                      description: Which way is better.
+                    goal:
+                      type: number
+                      description: The study ends once a finished trial is at least this good.
+                    aggregate:
+                      type: string
+                      enum:
+                      - last
+                      - best
+                      description: Whether a trial's score is its last value or its best.
+                  required:
+                  - metric
+                  - direction
+                minItems: 1
+                maxItems: 1
+                description: What to improve.
+              parameters:
+                type: array
+                items:
+                  type: object
+                  description: One setting to search over.
+                  properties:
+                    name:
+                      type: string
+                      maxLength: 128
+                      pattern: ^[A-Za-z0-9_][A-Za-z0-9_.-]*$
+                      description: 'How the trial refers to it: `$(name)` in a command, `trial.params[name]` in
+                        a function.'
+                    type:
+                      type: string
+                      enum:
+                      - float
+                      - int
+                      - categorical
+                      - ordinal
+                      description: '`float` and `int` take `min` and `max`. `categorical` and `ordinal` (ordered)
+                        take `values`.'
+                    min:
+                      type: number
+                      description: The lowest value.
+                    max:
+                      type: number
+                      description: The highest value. Equal to `min`, it fixes the parameter.
+                    log:
+                      type: boolean
+                      description: Search on a logarithmic scale, as for a learning rate.
+                    step:
+                      type: number
+                      minimum: 0
+                      exclusiveMinimum: true
+                      description: Try only `min`, `min + step` and so on, exactly as decimals.
+                    values:
+                      type: array
+                      items:
+                        x-kubernetes-preserve-unknown-fields: true
+                        maxLength: 4096
+                        minItems: 1
+                        maxItems: 0
+                        minProperties: 1
+                        maxProperties: 0
+                      minItems: 1
+                      maxItems: 1000
+                      x-kubernetes-list-type: set
+                      description: 'The choices: strings, numbers or booleans.'
+                    when:
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          x-kubernetes-preserve-unknown-fields: true
+                          maxLength: 4096
+                          minItems: 1
+                          maxItems: 0
+                          minProperties: 1
+                          maxProperties: 0
+                        minItems: 1
+                        maxItems: 1000
+                      minProperties: 1
+                      maxProperties: 16
+                      description: Use this parameter only when each parameter named here has one of the values
+                        listed for it.
+                  required:
+                  - name
+                  - type
+                  x-kubernetes-validations:
+                  - rule: '!(self.type in [''float'', ''int'']) || has(self.min)'
+                    message: is required for a float or an int; give both min and max
+                    fieldPath: .min
+                  - rule: '!(self.type in [''float'', ''int'']) || has(self.max)'
+                    message: is required for a float or an int; give both min and max
+                    fieldPath: .max
+                  - rule: self.type in ['float', 'int'] || !has(self.min)
+                    message: is only for a float or an int; remove it, or change the type
+                    fieldPath: .min
+                  - rule: self.type in ['float', 'int'] || !has(self.max)
+                    message: is only for a float or an int; remove it, or change the type
+                    fieldPath: .max
+                  - rule: self.type in ['float', 'int'] || !has(self.step)
+                    message: is only for a float or an int; remove it, or change the type
+                    fieldPath: .step
+                  - rule: self.type != 'int' || !has(self.min) || (self.min >= -9007199254740991.0 && self.min <=
+                      9007199254740991.0 && self.min == double(int(self.min)))
+                    message: must be a whole number below 2^53 for an int; round it, or use type float
+                    fieldPath: .min
+                  - rule: self.type != 'int' || !has(self.max) || (self.max >= -9007199254740991.0 && self.max <=
+                      9007199254740991.0 && self.max == double(int(self.max)))
+                    message: must be a whole number below 2^53 for an int; round it, or use type float
+                    fieldPath: .max
+                  - rule: self.type != 'int' || !has(self.step) || (self.step >= -9007199254740991.0 && self.step
+                      <= 9007199254740991.0 && self.step == double(int(self.step)))
+                    message: must be a whole number below 2^53 for an int; round it, or use type float
+                    fieldPath: .step
+                  - rule: '!has(self.min) || !has(self.max) || self.min <= self.max'
+                    message: must not be above max; swap them
+                    fieldPath: .min
+                  - rule: '!has(self.min) || !has(self.max) || self.max - self.min < 1e300'
+                    message: is too far from min to compute with; keep the range below 1e300
+                    fieldPath: .max
+                  - rule: '!has(self.log) || !self.log || !has(self.min) || self.min > 0.0'
+                    message: must be above 0 on a log scale; raise it, or remove log
+                    fieldPath: .min
+                  - rule: '!has(self.log) || !self.log || self.type in [''float'', ''int'']'
+                    message: is only for a float or an int; remove it, or change the type
+                    fieldPath: .log
+                  - rule: '!has(self.log) || !self.log || !has(self.step)'
+                    message: cannot be used on a log scale; remove one of them, or list the values of an ordinal
+                    fieldPath: .step
+                  - rule: self.type in ['float', 'int'] || has(dyn(self).values)
+                    message: is required for a categorical or an ordinal; list the choices
+                    fieldPath: .values
+                  - rule: '!(self.type in [''float'', ''int'']) || !has(dyn(self).values)'
+                    message: is only for a categorical or an ordinal; use min and max, or change the type
+                    fieldPath: .values
+                  - rule: '!self.name.startsWith(''trial.'')'
+                    message: must not start with 'trial.', which is kept for $(trial.number) and the like; rename
+                      it
+                    fieldPath: .name
+                minItems: 1
+                maxItems: 128
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - name
+                description: The search space.
+              fidelity:
+                type: object
+                description: A resource that can be cut short, such as epochs, so that poor trials stop early.
+                properties:
+                  name:
+                    type: string
+                    maxLength: 128
+                    pattern: ^[A-Za-z0-9_][A-Za-z0-9_.-]*$
+                    description: What a command calls it, both in `$(name)` and in its output.
+                  min:
+                    type: number
+                    minimum: 0
+                    exclusiveMinimum: true
+                    maximum: 1000000000000000.0
+                    description: The least on which a trial is judged.
+                    default: 1
+                  max:
+                    type: number
+                    minimum: 0
+                    exclusiveMinimum: true
+                    maximum: 1000000000000000.0
+                    description: A full training.
+                  promotion:
+                    type: string
+                    enum:
+                    - continue
+                    - resume
+                    - restart
+                    description: 'How a trial gets more. `continue` (the default): it runs towards `max` and may
+                      be stopped. `resume`: it is paused, and later restores its checkpoint. `restart` (the default
+                      for schedulers that make trials wait, and for fractions): it runs again from nothing.'
+                  eta:
+                    type: integer
+                    minimum: 2
+                    description: One trial in `eta` goes on from each rung, with `eta` times the resource.
+                    default: 3
+                  countReports:
+                    type: boolean
+                    description: Count each report of the objective as one step, for a program that prints no step.
+                    default: false
+                required:
+                - name
+                - max
+                x-kubernetes-validations:
+                - rule: self.min <= self.max
+                  message: must not be above max; lower it (it is 1 unless given)
+                  fieldPath: .min
+                - rule: '!has(self.promotion) || self.promotion == ''restart'' || !(self.min != double(int(self.min))
+                    || self.max != double(int(self.max)))'
+                  message: must be restart when min or max is a fraction; remove it, or use whole numbers
+                  fieldPath: .promotion
+                - rule: '!self.name.startsWith(''trial.'')'
+                  message: must not start with 'trial.', which is kept for $(trial.number) and the like; rename
+                    it
+                  fieldPath: .name
+              search:
+                type: object
+                description: How settings are chosen and trials stopped.
+                properties:
+                  sampler:
+                    type: string
+                    enum:
+                    - auto
+                    - random
+                    - sobol
+                    - grid
+                    - tpe
+                    description: What chooses the settings.
+                    default: auto
+                  scheduler:
+                    type: string
+                    enum:
+                    - auto
+                    - none
+                    - median
+                    - asha
+                    - halving
+                    - hyperband
+                    description: What decides how far each trial runs.
+                    default: auto
+                  seed:
+                    type: integer
+                    minimum: 0
+                    description: All randomness comes from this and the trial's number.
+                    default: 0
+                default: {}
+              budget:
+                type: object
+                description: When to stop. The first limit reached stops new trials.
+                properties:
+                  trials:
+                    type: integer
+                    minimum: 1
+                    description: How many trials to start, pruned and failed ones included.
+                  fullTrainings:
+                    type: number
+                    minimum: 0
+                    exclusiveMinimum: true
+                    description: How much resource to spend, in units of `fidelity.max`.
+                  duration:
+                    type: string
+                    maxLength: 32
+                    description: How long to run, such as `2h`. Trials still running then are stopped. Time spent
+                      suspended does not count.
+                  failedTrials:
+                    type: integer
+                    minimum: 1
+                    description: The study fails when this many trials have. Unset, it fails after five failures
+                      with no success.
+                x-kubernetes-validations:
+                - rule: has(self.trials) || has(self.fullTrainings) || has(self.duration)
+                  message: needs a limit; give trials, fullTrainings or duration
+                - rule: '!has(self.duration) || (self.duration.matches(''^([0-9]{1,9}([.][0-9]+)?(ms|s|m|h))+$'')
+                    && self.duration.matches(''[1-9]''))'
+                  message: must be a length of time above zero; write it with ms, s, m or h, such as 90s, 1h30m
+                    or 48h
+                  fieldPath: .duration
+              parallelism:
+                type: integer
+                minimum: 1
+                maximum: 1000
+                description: How many trials run at once.
+                default: 1
+              suspend:
+                type: boolean
+                description: Stop the running trials and free their pods. They run again once this is false.
+                default: false
+              storage:
+                type: object
+                description: A volume for checkpoints, logs and models.
+                properties:
+                  claimName:
+                    type: string
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    description: A PersistentVolumeClaim in the study's namespace.
+                required:
+                - claimName
+              trial:
+                type: object
+                description: 'What each trial runs: a `command` or a `function`.'
+                properties:
+                  image:
+                    type: string
+                    minLength: 1
+                    maxLength: 4096
+                    description: An image with Python 3.10 or later as `python3`. Needed on a cluster only.
+                  command:
+                    type: array
+                    items:
+                      type: string
+                      maxLength: 131071
+                    minItems: 1
+                    maxItems: 1000
+                    description: A program whose metrics are read from its output. `$(name)` stands for a parameter
+                      or the fidelity.
+                  args:
+                    type: array
+                    items:
+                      type: string
+                      maxLength: 131071
+                    maxItems: 1000
+                    description: More arguments for `command`.
+                  function:
+                    type: string
+                    minLength: 1
+                    maxLength: 4096
+                    description: '`module:function`, called with a `halvard_trial.Trial`. The working directory
+                      is importable.'
+                  workingDir:
+                    type: string
+                    minLength: 1
+                    maxLength: 4096
+                    description: Where it runs. The default is the image's working directory, or locally the manifest's
+                      folder.
+                  env:
+                    type: array
+                    items:
+                      type: object
+                      description: An environment variable, as a container has.
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[ -<>-~]+$
+                          description: The variable's name.
+                        value:
+                          type: string
+                          maxLength: 131071
+                          description: Its value, in which `$(name)` stands for a parameter.
+                        valueFrom:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: A Secret, ConfigMap or field to take it from. `halvard run` takes it from
+                            its own environment instead.
+                      required:
+                      - name
+                      x-kubernetes-validations:
+                      - rule: '!has(self.value) || !has(self.valueFrom)'
+                        message: cannot be used with value; remove one of them
+                        fieldPath: .valueFrom
+                    maxItems: 256
+                    description: Environment variables.
+                  gpus:
+                    type: integer
+                    minimum: 0
+                    maximum: 1000
+                    description: How many `nvidia.com/gpu` each trial requests.
+                    default: 0
+                  resources:
+                    type: object
+                    properties:
+                      requests:
+                        type: object
+                        additionalProperties:
+                          x-kubernetes-preserve-unknown-fields: true
+                          minimum: 0
+                          pattern: ^\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                      limits:
+                        type: object
+                        additionalProperties:
+                          x-kubernetes-preserve-unknown-fields: true
+                          minimum: 0
+                          pattern: ^\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                      claims:
+                        type: array
+                        items:
+                          type: object
+                          properties: {}
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 64
+                    description: Requests and limits, as a container has.
+                  timeout:
+                    type: string
+                    maxLength: 32
+                    description: A run that lasts longer fails, such as `30m`.
+                  reuse:
+                    type: boolean
+                    description: Whether one worker runs trial after trial. Functions do by default; commands start
+                      clean.
+                  podTemplate:
+                    type: object
+                    properties:
+                      metadata:
+                        type: object
+                        properties:
+                          namespace:
+                            type: string
+                        x-kubernetes-preserve-unknown-fields: true
+                      spec:
+                        type: object
+                        properties:
+                          containers:
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                  maxLength: 63
+                                image:
+                                  type: string
+                                command:
+                                  type: array
+                                  items:
+                                    type: string
+                                  maxItems: 1000
+                                args:
+                                  type: array
+                                  items:
+                                    type: string
+                                  maxItems: 1000
+                                env:
+                                  type: array
+                                  items:
+                                    type: object
+                                    properties:
+                                      name:
+                                        type: string
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    required:
+                                    - name
+                                  maxItems: 1000
+                              x-kubernetes-preserve-unknown-fields: true
+                              required:
+                              - name
+                            maxItems: 64
+                        x-kubernetes-preserve-unknown-fields: true
+                    description: Anything else that a pod can say. The container named `trial` is the one that trains.
+                x-kubernetes-validations:
+                - rule: has(self.command) != has(self.__function__)
+                  message: exactly one of command and function is required; give a program to run, or a module:function
+                    to call
+                  fieldPath: .command
+                - rule: '!has(self.args) || has(self.command)'
+                  message: needs command; name the program there, even if it is the image's entry point
+                  fieldPath: .args
+                - rule: '!has(self.__function__) || (self.__function__.matches(''^[A-Za-z0-9_-]+([.][A-Za-z0-9_-]+)*:[A-Za-z_][A-Za-z0-9_]*([.][A-Za-z_][A-Za-z0-9_]*)*$'')
+                    && !self.__function__.contains(''.py:''))'
+                  message: must be module:function; for main in train.py, write train:main
+                  fieldPath: .function
+                - rule: '!has(self.timeout) || (self.timeout.matches(''^([0-9]{1,9}([.][0-9]+)?(ms|s|m|h))+$'')
+                    && self.timeout.matches(''[1-9]''))'
+                  message: must be a length of time above zero; write it with ms, s, m or h, such as 90s, 1h30m
+                    or 48h
+                  fieldPath: .timeout
+                - rule: '!self.?podTemplate.?metadata.?__namespace__.hasValue()'
+                  message: cannot be set, as trials run in the study's namespace; remove it
+                  fieldPath: .podTemplate.metadata.namespace
+                - rule: '!self.?podTemplate.?spec.?containers.hasValue() || self.podTemplate.spec.containers.all(c,
+                    c.name != ''trial'' || !(has(c.command) || has(c.args)))'
+                  message: the container named trial cannot set command or args; move them to spec.trial
+                  fieldPath: .podTemplate.spec.containers
+                - rule: has(self.image) || (self.?podTemplate.?spec.?containers.hasValue() && self.podTemplate.spec.containers.exists(c,
+                    c.name == 'trial' && has(c.image)))
+                  message: is required on a cluster; name an image that has Python and your code
+                  fieldPath: .image
+            required:
+            - objectives
+            - parameters
+            - budget
+            x-kubernetes-validations:
+            - rule: '!has(self.fidelity) || self.parameters.all(p, p.name != self.fidelity.name)'
+              message: is also the name of a parameter; remove that parameter, as the scheduler sets the fidelity
+              fieldPath: .fidelity.name
+            - rule: has(self.fidelity) || self.search.scheduler in ['auto', 'none']
+              message: needs a resource to cut short; add spec.fidelity, or use scheduler none
+              fieldPath: .search.scheduler
+            - rule: '!(self.search.scheduler in [''halving'', ''hyperband'']) || self.?fidelity.?promotion.orValue('''')
+                != ''continue'''
+              message: cannot be continue under a scheduler that makes trials wait; use restart or resume, or scheduler
+                asha
+              fieldPath: .fidelity.promotion
+            - rule: self.search.scheduler != 'median' || !has(self.fidelity) || (self.fidelity.?promotion.orValue('continue')
+                == 'continue' && !(self.fidelity.min != double(int(self.fidelity.min)) || self.fidelity.max != double(int(self.fidelity.max))))
+              message: median can only stop running trials; use promotion continue with whole numbers, or scheduler
+                asha
+              fieldPath: .search.scheduler
+            - rule: has(self.storage) || self.?fidelity.?promotion.orValue('') != 'resume'
+              message: is required on a cluster for promotion resume; name a claim for the checkpoints, or use restart
+              fieldPath: .storage
+            - rule: self.parameters.all(p, !has(dyn(p).when) || size(dyn(p).when) == self.parameters.filter(q, dyn(p).when[?q.name].hasValue()
+                && q.type != 'float' && q.name != p.name).size())
+              message: each name under when must be another parameter, of type categorical, ordinal or int
+              fieldPath: .parameters
+            - rule: '!self.?trial.?env.hasValue() || self.trial.env.all(e, (has(e.value) && e.value == ''$('' +
+                e.name + '')'') || !((has(self.fidelity) && self.fidelity.name == e.name) || self.parameters.exists(p,
+                p.name == e.name)))'
+              message: a variable named like a parameter or the fidelity must have exactly $(name) as its value;
+                or rename it
+              fieldPath: .trial.env
+          status:
+            type: object
+            description: How the study is going.
+            properties:
+              phase:
+                type: string
+                enum:
+                - Pending
+                - Running
+                - Suspended
+                - Succeeded
+                - Failed
+                description: The state in one word; `conditions` give the reasons.
+                default: Pending
+              observedGeneration:
+                type: integer
+                description: The generation of the spec that the operator has acted on.
+                default: -1
+              conditions:
+                type: array
+                items:
+                  type: object
+                  description: One aspect of the study's state.
+                  properties:
+                    type:
+                      type: string
+                      description: '`Ready`, `Complete`, `Failed`, `Stalled`, `Suspended`, `Waiting` or `Pruning`.'
+                    status:
+                      type: string
+                      enum:
+                      - 'True'
+                      - 'False'
+                      description: Whether it holds.
+                    reason:
+                      type: string
+                      description: Why, in one word.
+                    message:
+                      type: string
+                      description: Why, and what to do about it.
+                    lastTransitionTime:
+                      type: string
+                      description: When `status` last changed.
+                    observedGeneration:
+                      type: integer
+                      description: The generation of the spec that it describes.
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - lastTransitionTime
+                description: The study's state, for people and for tools.
+              sampler:
+                type: string
+                description: The sampler in use.
+              scheduler:
+                type: string
+                description: The scheduler in use.
+              trials:
+                type: object
+                description: How many trials are in each phase.
+                properties:
+                  pending:
+                    type: integer
+                    description: Waiting for a worker.
+                    default: 0
+                  running:
+                    type: integer
+                    description: Training now.
+                    default: 0
+                  paused:
+                    type: integer
+                    description: Waiting at a rung.
+                    default: 0
+                  succeeded:
+                    type: integer
+                    description: Trained to the end.
+                    default: 0
+                  pruned:
+                    type: integer
+                    description: Stopped early.
+                    default: 0
+                  failed:
+                    type: integer
+                    description: Crashed, diverged, timed out or gave no metric.
+                    default: 0
+                default: {}
+              best:
+                type: object
+                description: The best trial that was trained to the end.
+                properties:
+                  trial:
+                    type: integer
+                    description: Its number.
+                  params:
+                    type: object
+                    additionalProperties:
+                      x-kubernetes-preserve-unknown-fields: true
+                    description: Its settings.
+                  metrics:
+                    type: object
+                    additionalProperties:
+                      type: number
+                    description: Its results.
+                  score:
+                    type: number
+                    description: Its value of the first objective.
+                required:
+                - trial
+                - params
+                - metrics
+              nextTrial:
+                type: integer
+                description: The number that the next new trial gets.
+                default: 0
+              fullTrainings:
+                type: number
+                description: The resource spent, in units of `fidelity.max`.
+                default: 0
+              activeSeconds:
+                type: number
+                description: How long the study has run, which `budget.duration` limits.
+                default: 0
+            default: {}
+        required:
+        - spec
+        x-kubernetes-validations:
+        - rule: has(self.spec.trial)
+          message: is required; give the command or function that each trial runs
+          fieldPath: .spec.trial
+        - rule: 'self.status != oldSelf.status || [self.spec.?objectives.hasValue() ? self.spec.objectives.map(x,
+            [dyn(dyn(x).?metric), dyn(dyn(x).?direction), dyn(dyn(x).?aggregate.orValue("last"))]) : []] == [oldSelf.spec.?objectives.hasValue()
+            ? oldSelf.spec.objectives.map(x, [dyn(dyn(x).?metric), dyn(dyn(x).?direction), dyn(dyn(x).?aggregate.orValue("last"))])
+            : []]'
+          message: cannot change, except for goal; create a new study under another name
+          fieldPath: .spec.objectives
+        - rule: 'self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?parameters.hasValue()
+            ? self.spec.parameters.map(x, [dyn(dyn(x).?name), dyn(dyn(x).?type), dyn(dyn(x).?min), dyn(dyn(x).?max),
+            dyn(dyn(x).?log.orValue(false)), dyn(dyn(x).?step), dyn([0] + dyn(x).?values.orValue([])), dyn(dyn(x).?when)])
+            : []] == [oldSelf.spec.?parameters.hasValue() ? oldSelf.spec.parameters.map(x, [dyn(dyn(x).?name), dyn(dyn(x).?type),
+            dyn(dyn(x).?min), dyn(dyn(x).?max), dyn(dyn(x).?log.orValue(false)), dyn(dyn(x).?step), dyn([0] + dyn(x).?values.orValue([])),
+            dyn(dyn(x).?when)]) : []]'
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.parameters
+        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?fidelity] == [oldSelf.spec.?fidelity]
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.fidelity
+        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?search] == [oldSelf.spec.?search]
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.search
+        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?storage] == [oldSelf.spec.?storage]
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.storage
+        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?image] == [oldSelf.spec.?trial.?image]
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.trial.image
+        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?command] ==
+            [oldSelf.spec.?trial.?command]
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.trial.command
+        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?args] == [oldSelf.spec.?trial.?args]
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.trial.args
+        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?__function__]
+            == [oldSelf.spec.?trial.?__function__]
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.trial.function
+        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?workingDir]
+            == [oldSelf.spec.?trial.?workingDir]
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.trial.workingDir
+        - rule: 'self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?env.hasValue()
+            ? self.spec.trial.env.map(x, [dyn(dyn(x).?name), dyn(dyn(x).?value), dyn(dyn(x).?valueFrom)]) : []]
+            == [oldSelf.spec.?trial.?env.hasValue() ? oldSelf.spec.trial.env.map(x, [dyn(dyn(x).?name), dyn(dyn(x).?value),
+            dyn(dyn(x).?valueFrom)]) : []]'
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.trial.env
