@@ -4,15 +4,12 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
+from halvard.api.cause import Cause
 from halvard.api.study import StudyStatus
 from halvard.api.trial import Trial
 from halvard_trial.protocol import Assignment, Update
 
-
-@dataclass(frozen=True)
-class Cause:
-    reason: str
-    message: str
+__all__ = ["CannotRunError", "Cause", "Launcher", "Store", "Worker", "WorkerLostError", "Workspace"]
 
 
 class WorkerLostError(Exception):

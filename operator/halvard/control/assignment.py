@@ -1,0 +1,65 @@
+"""Turns the search's decision into a worker's orders."""
+
+from halvard.api.duration import seconds
+from halvard.api.spec import StudySpec
+from halvard.api.study import Study
+from halvard.api.template import EnvVar
+from halvard.api.trial import Trial
+from halvard.control.ports import Workspace
+from halvard.search import Search
+from halvard.search.record import Record
+from halvard_trial import placeholders
+from halvard_trial.protocol import Assignment
+
+
+def fixed_env(spec: StudySpec) -> list[EnvVar]:
+    """The variables that are the same for every trial, and so belong to the worker itself."""
+    varying = _varying_env(spec)
+    return [variable for variable in (spec.trial and spec.trial.env) or [] if variable.name not in varying]
+
+
+def run_id(trial: Record) -> str:
+    return f"{trial.number}-{trial.attempt}-{float(trial.target or 0)}"
+
+
+def stored_run_id(trial: Trial) -> str:
+    return run_id(Record.of(trial, trial.spec.params))
+
+
+def assign(study: Study, search: Search, trial: Record, workspace: Workspace, prints: int | None) -> Assignment:
+    spec, template, fidelity = study.spec, study.spec.trial, study.spec.fidelity
+    assert template
+    return Assignment(
+        run=run_id(trial),
+        study=study.metadata.name,
+        number=trial.number,
+        params=trial.params,
+        inactive=[parameter.name for parameter in spec.parameters if parameter.name not in trial.params],
+        objectives=[objective.metric for objective in spec.objectives],
+        directory=workspace.directory,
+        function=template.function,
+        command=template.argv,
+        env=_varying_env(spec),
+        working_dir=workspace.working_dir,
+        timeout=seconds(template.timeout) if template.timeout else None,
+        fresh=trial.attempt > 1 or not template.reuses_workers,
+        fidelity=fidelity.name if fidelity else None,
+        start=trial.start,
+        resource=trial.target,
+        pauses=trial.target != search.scheduler.full,
+        restores=spec.promotion != "restart",
+        rungs=search.scheduler.checks,
+        count_reports=bool(fidelity and fidelity.count_reports),
+        prints_per_step=prints,
+    )
+
+
+def _varying_env(spec: StudySpec) -> dict[str, str]:
+    per_trial = {*placeholders.TRIAL_NAMES, *(parameter.name for parameter in spec.parameters)}
+    if spec.fidelity:
+        per_trial.add(spec.fidelity.name)
+    varying: dict[str, str] = {}
+    for variable in (spec.trial and spec.trial.env) or []:
+        if variable.value and any(name in per_trial or name in varying for name in placeholders.names(variable.value)):
+            varying[variable.name] = variable.value
+    return varying

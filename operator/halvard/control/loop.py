@@ -1,0 +1,198 @@
+"""One study, from wherever its stored Trials leave it until it ends or is suspended.
+
+Cancelling the loop leaves the workers running, and the next loop takes over their runs.
+"""
+
+import asyncio
+import contextlib
+import time
+
+from halvard.api.cause import Cause
+from halvard.api.duration import seconds
+from halvard.api.study import Study, StudyStatus
+from halvard.control import status
+from halvard.control.assignment import assign, stored_run_id
+from halvard.control.ledger import Ledger
+from halvard.control.pool import Pool
+from halvard.control.ports import Launcher, Store, Worker, WorkerLostError
+from halvard.control.run import Run
+from halvard.search import Search
+from halvard.search.endings import Ending
+
+TICK = 0.25  # seconds
+STATUS_INTERVAL = 1
+CLOCK_INTERVAL = 30  # how stale `activeSeconds` may get when nothing else changes
+LINGER = 15  # how long an idle worker waits for a promotion
+INTERRUPTED = Cause("Interrupted", "The run was stopped, and can be carried on.")
+
+
+class StudyLoop:
+    def __init__(self, study: Study, store: Store, launcher: Launcher) -> None:
+        self._study, self._store, self._launcher = study.model_copy(), store, launcher
+        self._runs: set[Run] = set()
+        self._veterans: set[str] = set()  # workers that have run a trial
+        self._wake = asyncio.Event()
+        self._publishing = asyncio.Lock()
+        self._interrupted = False
+        self._prints_per_step: int | None = None
+        self._epoch = time.monotonic() - study.status.active_seconds
+
+    def update(self, study: Study) -> None:
+        """Takes an edit to the fields that may change while trials run."""
+        self._study = study.model_copy(update={"status": self._study.status})
+        self._wake.set()
+
+    def interrupt(self) -> None:
+        self._interrupted = True
+        self._wake.set()
+
+    async def run(self) -> StudyStatus:
+        async with asyncio.TaskGroup() as self._tasks:
+            self._pool = Pool(self._launcher, self._tasks, self._wake.set)
+            await self._recover()
+            over = asyncio.Event()
+            self._tasks.create_task(self._keep_records(over))
+            while await self._step():
+                await _within(TICK, self._wake)
+            # The last status speaks of the spec as it is now, even if that is edited while it is written.
+            study, ending = self._study, self._ending()
+            over.set()
+        await self._ledger.catch_up()
+        paused = status.suspended() if study.spec.suspend else ("Pending", {"Ready": (False, INTERRUPTED)})
+        await self._publish(study, *(status.ended(ending) if ending else paused), force=True)
+        return self._study.status
+
+    async def _recover(self) -> None:
+        trials, workers = await self._store.trials(), await self._launcher.existing()
+        held = dict(zip(workers, await asyncio.gather(*map(_run_held_by, workers)), strict=True))
+        unfinished = {stored_run_id(t): t for t in trials if t.status.phase in ("Pending", "Running")}
+        adopted = {unfinished.pop(run).spec.number: worker for worker, run in held.items() if run in unfinished}
+        for trial in trials:
+            if trial.spec.number in adopted:
+                trial.status.phase = "Running"
+        self._search = await asyncio.to_thread(Search, self._study.spec, trials, self._study.status.next_trial)
+        self._ledger = Ledger(self._study.metadata, self._search.history, self._store, trials)
+        for number in self._search.history.phases["Running"].keys() - adopted.keys():
+            self._search.repeat(number, Cause("WorkerGone", "Its worker was gone when the study was taken up again."))
+        for number, worker in adopted.items():
+            self._begin(number, worker, adopted=True)
+        for worker in held.keys() - adopted.values():
+            self._pool.dismiss(worker)
+
+    async def _step(self) -> bool:
+        """Starts and stops what the state calls for. False once nothing is left running or to run."""
+        self._wake.clear()
+        search, pool = self._search, self._pool
+        self._consult_clock()
+        while not self._recall() and pool.idle and len(self._runs) < self._study.spec.parallelism:
+            homework = search.homework()
+            ideas = await asyncio.to_thread(homework) if homework else None
+            if not (job := search.ask(ideas)):
+                break
+            self._begin(job.trial, pool.take())
+            self._consult_clock()
+        if recall := self._recall():
+            for run in self._runs:
+                run.recall(recall)
+        room = 0 if recall else max(0, self._study.spec.parallelism - len(self._runs))
+        wanted = search.openings(room) if room else 0
+        pool.resize(wanted, room, LINGER if self._runs and search.history.phases["Paused"] else 0)
+        return bool(self._runs or len(pool) or wanted)
+
+    def _recall(self) -> Cause | None:
+        """Why running trials must stop now."""
+        if self._pool.refusal:
+            return self._pool.refusal.cause
+        if self._interrupted:
+            return INTERRUPTED
+        return status.SUSPENDED if self._study.spec.suspend else self._search.halted
+
+    def _ending(self) -> Ending | None:
+        if refusal := self._pool.refusal:
+            return Ending(refusal.cause.reason, refusal.cause.message, failed=True)
+        return self._search.ending
+
+    def _consult_clock(self) -> None:
+        search, spec = self._search, self._study.spec
+        if not spec.budget.duration:
+            return search.update(spec)
+        duration = seconds(spec.budget.duration)
+        left, needed = self._epoch + duration - time.monotonic(), min(duration / 10, 60)
+        if (leader := search.leader) and (entry := self._ledger.entries.get(leader.number)):
+            # Twice a full training at the leader's pace, since a worker must first come free.
+            needed += 2 * entry.seconds / search.history.cost(leader) * (search.scheduler.full or 1)
+        return search.update(spec, hurry=left < needed, out_of_time=left <= 0)
+
+    def _begin(self, number: int, worker: Worker, adopted: bool = False) -> None:
+        run = Run(self._search, self._search.history.records[number], worker)
+        self._runs.add(run)
+        self._tasks.create_task(self._see_through(run, adopted))
+
+    async def _see_through(self, run: Run, adopted: bool) -> None:
+        trial, worker, keep = run.trial, run.worker, False
+        if not adopted:
+            if not self._study.status.next_trial:
+                await self._publish_progress()  # this locks the fields that the first trial depends on
+            await self._ledger.begin(trial, worker.name)
+        entry = self._ledger.entries[trial.number]
+        try:
+            async with self._launcher.workspace(trial.number) as workspace:
+                if not adopted:
+                    await worker.start(assign(self._study, self._search, trial, workspace, self._prints_per_step))
+                result = await run.follow(entry)
+        except WorkerLostError as loss:
+            run.abandon(loss, entry, used=worker.name in self._veterans)
+        else:
+            run.conclude(result, entry)
+            self._prints_per_step = result.prints_per_step or self._prints_per_step
+            keep = result.outcome != "interrupted" and self._launcher.reusable(worker)
+        news = status.trial_news(trial)
+        await self._ledger.save(trial)  # the worker holds the result until now
+        self._runs.remove(run)
+        self._veterans.discard(worker.name)
+        if keep:
+            self._veterans.add(worker.name)
+        (self._pool.offer if keep else self._pool.dismiss)(worker)
+        self._wake.set()
+        if news:
+            await self._store.announce(news, warning=True)
+
+    async def _keep_records(self, over: asyncio.Event) -> None:
+        due = 0.0
+        while not await _within(TICK, over):
+            await self._ledger.catch_up()
+            if time.monotonic() >= due:
+                await self._publish_progress()
+                due = time.monotonic() + STATUS_INTERVAL
+
+    async def _publish_progress(self) -> None:
+        # Its pods are on their way out, and "Running" would be a step back for a study that had ended before.
+        if self._study.status.phase not in ("Succeeded", "Failed") or not self._ending():
+            await self._publish(self._study, *status.going(self._search, self._launcher.obstacle()))
+
+    async def _publish(self, study: Study, phase: status.Phase, facts: status.Facts, force: bool = False) -> None:
+        async with self._publishing:
+            old = self._study.status
+            new = status.progress(old, self._search, time.monotonic() - self._epoch)
+            new = status.state(new, study.metadata.generation, phase, facts | status.advice(self._search))
+            only_the_clock = new.model_copy(update={"active_seconds": old.active_seconds}) == old
+            if only_the_clock and not force and new.active_seconds < old.active_seconds + CLOCK_INTERVAL:
+                return
+            await self._store.update_status(new)
+            self._study.status = new
+            for cause, warning in status.news(old, new):
+                await self._store.announce(cause, warning=warning)
+
+
+async def _within(timeout: float, event: asyncio.Event) -> bool:
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(timeout):
+            await event.wait()
+    return event.is_set()
+
+
+async def _run_held_by(worker: Worker) -> str | None:
+    try:
+        return (await worker.poll(0, 0)).run
+    except WorkerLostError:
+        return None

@@ -1,0 +1,99 @@
+"""Follows one run on one worker, from its first point to what its end means for the trial."""
+
+import asyncio
+import contextlib
+import math
+
+from halvard.api.cause import Cause
+from halvard.control.assignment import run_id
+from halvard.control.ledger import Entry
+from halvard.control.ports import Worker, WorkerLostError
+from halvard.search import Search
+from halvard.search.record import Record
+from halvard_trial.protocol import Point, Result
+
+POLL_SECONDS = 20
+MOST_FRUITLESS_LOSSES = 10  # beyond this, it is the trial that takes its workers down
+
+
+class Run:
+    def __init__(self, search: Search, trial: Record, worker: Worker) -> None:
+        self.trial, self.worker = trial, worker
+        self._search, self._id = search, run_id(trial)
+        self._recall: Cause | None = None
+        self._stopping: asyncio.Task[None] | None = None
+
+    def recall(self, cause: Cause) -> None:
+        """Stops it, to be run again if the study goes on."""
+        self._recall = self._recall or cause
+        self._stopping = self._stopping or asyncio.create_task(self._stop())
+
+    async def follow(self, entry: Entry) -> Result:
+        heard, unheeded = 0, list[Point]()
+        while True:
+            if self.trial.verdict or self._recall:
+                await self.worker.stop(self._id)  # before the poll, which would tell it to go on
+            update = await self.worker.poll(heard, POLL_SECONDS)
+            if update.run != self._id:
+                raise WorkerLostError(Cause("WorkerRestarted", f"{self.worker.name} has forgotten its trial."))
+            for point in update.points:
+                heard = point.sequence
+                if self.trial.verdict:
+                    unheeded.append(point)
+                else:
+                    self._hear(point, entry)
+            if update.result:
+                # A program may outrun its verdict, and then its result is a full one.
+                for point in unheeded if update.result.outcome == "finished" else []:
+                    self._hear(point, entry)
+                return update.result
+
+    def conclude(self, result: Result, entry: Entry) -> None:
+        search, trial = self._search, self.trial
+        entry.seconds, entry.output = round(entry.seconds + result.seconds, 3), result.output or None
+        if result.outcome == "finished" or trial.verdict:
+            search.finish(trial.number, unprompted=result.outcome == "finished")
+        elif result.outcome == "interrupted":
+            search.repeat(trial.number, Cause("Interrupted", f"{self.worker.name} was shut down."))
+        elif result.outcome == "stopped" or self._recall:
+            self._put_aside()
+        elif result.used:
+            message = f"It failed after other trials in the same process, so it gets a fresh one: {result.message}"
+            search.repeat(trial.number, Cause("Retrying", message))
+        else:
+            search.fail(trial.number, result.message, result.reason)
+        if trial.phase == "Failed" and trial.cause and result.output:
+            trial.cause = Cause(trial.cause.reason, f"{trial.cause.message}\nLast output:\n{result.output}")
+
+    def abandon(self, loss: WorkerLostError, entry: Entry, used: bool) -> None:
+        search, trial = self._search, self.trial
+        progressed = (trial.resource or 0) > entry.furthest
+        entry.furthest = max(entry.furthest, trial.resource or 0)
+        entry.fruitless_losses = 0 if progressed else entry.fruitless_losses + 1
+        if trial.verdict:
+            search.finish(trial.number)
+        elif loss.blame_trial and not (used and trial.attempt == 1):
+            search.fail(trial.number, loss.cause.message, loss.cause.reason)
+        elif entry.fruitless_losses >= MOST_FRUITLESS_LOSSES:
+            why = f"It lost its worker {entry.fruitless_losses} times with no progress. {loss.cause.message}"
+            search.fail(trial.number, why, loss.cause.reason)
+        else:
+            search.repeat(trial.number, loss.cause)
+
+    def _hear(self, point: Point, entry: Entry) -> None:
+        if point.settled:
+            self._search.report(self.trial.number, point.step, point.metrics)
+        else:
+            entry.glimpse = {name: value for name, value in point.metrics.items() if math.isfinite(value)}
+            self._search.history.changed.add(self.trial.number)
+
+    def _put_aside(self) -> None:
+        if halted := self._search.halted:
+            self._search.prune(self.trial.number, halted)
+        else:
+            # With no recall, it was an earlier operator that stopped it; the rerun is judged afresh.
+            self._search.repeat(self.trial.number, self._recall or Cause("Interrupted", "The operator restarted."))
+
+    async def _stop(self) -> None:
+        with contextlib.suppress(WorkerLostError):  # `follow` hears of it too
+            await self.worker.stop(self._id)

@@ -1,0 +1,105 @@
+"""The Study's status. Helm and Flux read `Ready` and `Stalled`; `Complete` and `Failed` mean what a Job's do."""
+
+from typing import Literal
+
+from halvard.api.cause import Cause
+from halvard.api.study import Condition, StudyStatus, TrialCounts
+from halvard.control.ledger import timestamp
+from halvard.search import Search
+from halvard.search.endings import Ending
+from halvard.search.record import Record
+
+Phase = Literal["Pending", "Running", "Suspended", "Succeeded", "Failed"]
+Facts = dict[str, tuple[bool, Cause]]
+
+SUSPENDED = Cause("Suspended", "Set spec.suspend to false to carry on.")
+RUNNING = Cause("Running", "The search is under way.")
+STARTING = Cause("Starting", "Waiting for the first worker.")
+
+
+def progress(old: StudyStatus, search: Search, active_seconds: float) -> StudyStatus:
+    return StudyStatus(
+        sampler=search.choice.sampler,
+        scheduler=search.choice.scheduler,
+        trials=TrialCounts(**{phase.lower(): len(trials) for phase, trials in search.history.phases.items()}),
+        best=search.best,
+        next_trial=search.next_trial,
+        full_trainings=round(search.full_trainings, 3),
+        active_seconds=round(active_seconds, 3),
+        conditions=old.conditions,
+    )
+
+
+def going(search: Search, obstacle: Cause | None) -> tuple[Phase, Facts]:
+    ready = bool(search.history.phases["Running"] or (search.next_trial and not obstacle))
+    state = RUNNING if ready else obstacle or STARTING
+    facts = {"Ready": (ready, state), "Complete": (False, Cause(state.reason, ""))}
+    if obstacle:
+        facts["Waiting"] = (True, obstacle)
+    return "Running" if search.next_trial else "Pending", facts
+
+
+def suspended() -> tuple[Phase, Facts]:
+    return "Suspended", {"Ready": (True, SUSPENDED), "Complete": (False, SUSPENDED), "Suspended": (True, SUSPENDED)}
+
+
+def ended(ending: Ending) -> tuple[Phase, Facts]:
+    if not ending.failed:
+        return "Succeeded", {"Ready": (True, ending), "Complete": (True, ending)}
+    brief = Cause(ending.reason, _first_line(ending))
+    return "Failed", {
+        "Ready": (False, brief),
+        "Complete": (False, brief),
+        "Failed": (True, ending),
+        "Stalled": (True, brief),
+    }
+
+
+def advice(search: Search) -> Facts:
+    history, fidelity = search.history, search.spec.fidelity
+    if not (fidelity and search.scheduler.checks and history.finished and not history.rungs[history.levels[0]]):
+        return {}
+    message = (
+        f"Trials give no step, so none can be stopped early. Print {fidelity.name}=N with each result, "
+        "pass step= to trial.report, or set fidelity.countReports."
+    )
+    return {"Pruning": (False, Cause("NoSteps", message))}
+
+
+def state(status: StudyStatus, generation: int | None, phase: Phase, facts: Facts) -> StudyStatus:
+    """The status with this phase and these conditions, each dated from when it last changed."""
+    since = {(old.type, old.status == "True"): old.last_transition_time for old in status.conditions}
+    conditions = [
+        Condition(
+            type=kind,
+            status="True" if holds else "False",
+            reason=cause.reason,
+            message=cause.message,
+            last_transition_time=since.get((kind, holds)) or timestamp(),
+            observed_generation=generation,
+        )
+        for kind, (holds, cause) in facts.items()
+    ]
+    return status.model_copy(update={"phase": phase, "conditions": conditions, "observed_generation": generation or 0})
+
+
+def news(old: StudyStatus, new: StudyStatus) -> list[tuple[Cause, bool]]:
+    """What is worth an Event, and whether it is a warning."""
+    known = {(condition.type, condition.reason) for condition in old.conditions}
+    fresh = {c.reason: c for c in new.conditions if (c.type, c.reason) not in known and c.type != "Complete"}
+    return [
+        (Cause(reason, condition.message), condition.type in ("Waiting", "Pruning", "Stalled"))
+        for reason, condition in fresh.items()
+        if reason != STARTING.reason
+    ]
+
+
+def trial_news(trial: Record) -> Cause | None:
+    if not trial.cause or trial.phase not in ("Failed", "Pending") or trial.cause == SUSPENDED:
+        return None
+    reason, verb = ("TrialFailed", "failed") if trial.phase == "Failed" else ("TrialRepeated", "will run again")
+    return Cause(reason, f"Trial {trial.number} {verb}: {trial.cause.reason}: {_first_line(trial.cause)}")
+
+
+def _first_line(cause: Cause) -> str:
+    return cause.message.partition("\n")[0]

@@ -1,0 +1,53 @@
+"""Why a study ends. It follows from the trials and the spec alone, so a raised budget reopens the study."""
+
+from dataclasses import dataclass
+
+from halvard.api.cause import Cause
+from halvard.api.spec import StudySpec
+from halvard.search.history import History
+
+FAILURES_BEFORE_A_RESULT = 5
+
+
+@dataclass(frozen=True)
+class Ending(Cause):
+    failed: bool = False
+
+
+def abrupt(spec: StudySpec, history: History, out_of_time: bool) -> Ending | None:
+    objective = spec.objectives[0]
+    if objective.goal is not None and history.finished and history.finished[0][0] <= history.signed(objective.goal):
+        return Ending("GoalReached", f"Trial {history.finished[0][1]} reached the goal for {objective.metric}.")
+    if _too_many_failures(spec, history):
+        count = len(history.phases["Failed"])
+        remedy = f"{count} {'trial has' if count == 1 else 'trials have'} failed; raise budget.failedTrials to go on."
+        return Ending("TooManyFailures", f"{remedy}{_last_failure(history)}", failed=True)
+    if out_of_time:
+        return Ending("DeadlineReached", f"The study has run for its {spec.budget.duration}.")
+    return None
+
+
+def final(spec: StudySpec, history: History, halted: Ending | None, exhausted: bool) -> Ending:
+    if halted:
+        ending = halted
+    elif exhausted:
+        ending = Ending("SpaceExhausted", f"All {len(history)} settings have been tried.")
+    else:
+        ending = Ending("BudgetSpent", f"The budget is spent, after {len(history)} trials.")
+    if history.finished or ending.failed:
+        return ending
+    return Ending("NoResult", f"{ending.message} No trial trained to the end.{_last_failure(history)}", failed=True)
+
+
+def _too_many_failures(spec: StudySpec, history: History) -> bool:
+    phases = history.phases
+    if spec.budget.failed_trials is not None:
+        return len(phases["Failed"]) >= max(1, spec.budget.failed_trials)
+    # A wide first rung takes long to give a full result, so trials that reached a rung speak for the program too.
+    working = len(phases["Paused"]) + len(phases["Pruned"])
+    return not history.finished and len(phases["Failed"]) >= max(FAILURES_BEFORE_A_RESULT, working)
+
+
+def _last_failure(history: History) -> str:
+    trial = next(reversed(history.phases["Failed"].values()), None)
+    return f" Trial {trial.number}: {trial.cause.reason}: {trial.cause.message}" if trial and trial.cause else ""

@@ -1,0 +1,98 @@
+"""What the search knows of one trial, and how that is kept in a Trial resource."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, field
+from typing import Self
+
+from halvard.api.base import Number, Params
+from halvard.api.cause import Cause
+from halvard.api.trial import Curve, Phase, Rung, Trial, TrialSpec, TrialStatus
+
+Metrics = dict[str, float]
+CURVE_POINTS = 100
+
+
+@dataclass
+class ThinnedCurve:
+    """Evenly spaced points, which always include the first and the latest."""
+
+    steps: list[Number] = field(default_factory=list)
+    values: list[float] = field(default_factory=list)
+    gap: float = 0
+
+    def add(self, step: Number, value: float) -> None:
+        """A step that comes again, as in a rerun, replaces itself and all after it."""
+        keep = bisect_left(self.steps, step)
+        if keep >= 2 and self.steps[keep - 1] - self.steps[keep - 2] < self.gap:
+            keep -= 1
+        self.steps[keep:], self.values[keep:] = [step], [value]
+        if len(self.steps) > CURVE_POINTS:
+            points = list(zip(self.steps, self.values, strict=True))
+            self.gap = 2 * (step - self.steps[0]) / CURVE_POINTS
+            self.steps, self.values = [], []
+            for point in points:
+                self.add(*point)
+
+
+@dataclass(eq=False)
+class Record:
+    number: int
+    params: Params
+    opening: Number | None  # the resource of its first run
+    target: Number | None  # the resource of its latest run
+    bracket: int | None = None
+    phase: Phase = "Running"
+    cause: Cause | None = None
+    attempt: int = 1
+    start: int = 0  # where it was last paused, if it resumes
+    resource: Number | None = None
+    metrics: Metrics = field(default_factory=dict)
+    rungs: dict[Number, Metrics] = field(default_factory=dict)
+    curve: ThinnedCurve = field(default_factory=ThinnedCurve)
+    # The rest is not stored: a restarted operator hears a run's reports again.
+    verdict: Cause | None = None  # why it has been told to stop
+    reported: bool = False  # has it given the objective since its last promotion?
+    stepped: bool = False  # has it given a step in this run?
+    cleared: Number = 0  # the last step at which it was let through
+
+    @property
+    def active(self) -> bool:
+        return self.phase in ("Pending", "Running")
+
+    def spec(self) -> TrialSpec:
+        return TrialSpec(number=self.number, params=self.params, resource=self.opening, bracket=self.bracket)
+
+    def status(self) -> TrialStatus:
+        rounded = [float(f"{value:.6g}") for value in self.curve.values]
+        return TrialStatus(
+            phase=self.phase,
+            reason=self.cause.reason if self.cause else None,
+            message=self.cause.message if self.cause else None,
+            metrics=self.metrics,
+            resource=self.resource,
+            target=self.target,
+            attempt=self.attempt,
+            rungs=[Rung(resource=level, metrics=metrics) for level, metrics in self.rungs.items()],
+            curve=Curve(steps=self.curve.steps, values=rounded) if rounded else None,
+        )
+
+    @classmethod
+    def of(cls, trial: Trial, params: Params) -> Self:
+        status, curve = trial.status, trial.status.curve or Curve()
+        return cls(
+            number=trial.spec.number,
+            params=params,
+            opening=trial.spec.resource,
+            target=status.target or trial.spec.resource,
+            bracket=trial.spec.bracket,
+            phase=status.phase,
+            cause=Cause(status.reason, status.message or "") if status.reason else None,
+            attempt=status.attempt,
+            resource=status.resource,
+            # Until a step is over, a stored trial's metrics are only a glimpse of it.
+            metrics={} if status.phase == "Running" and not curve.steps else dict(status.metrics),
+            rungs={rung.resource: dict(rung.metrics) for rung in status.rungs},
+            curve=ThinnedCurve(list(curve.steps), list(curve.values)),
+            cleared=status.resource or 0,
+            reported=bool(curve.steps) and curve.steps[-1] not in [rung.resource for rung in status.rungs[-1:]],
+        )

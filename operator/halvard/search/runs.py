@@ -1,0 +1,117 @@
+"""What a run's reports and its end mean for its trial."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Mapping
+
+from halvard.api.base import Number
+from halvard.api.cause import Cause
+from halvard.api.trial import Phase
+from halvard.search.history import History
+from halvard.search.record import Record
+from halvard.search.schedulers import Scheduler
+
+MOST_METRICS = 64
+DIVERGED = "Diverged"
+
+
+class Runs:
+    def __init__(self, history: History, scheduler: Scheduler) -> None:
+        self._history, self._scheduler = history, scheduler
+        self._metric = history.objective.metric
+
+    def start(self, trial: Record, resource: Number | None) -> None:
+        with self._history.editing(trial):
+            if trial.phase == "Paused":
+                trial.reported, trial.cause = False, None
+                if self._history.promotion == "restart":
+                    trial.metrics, trial.resource = {}, None
+                else:
+                    trial.start = int(trial.target or 0)
+            trial.phase, trial.target, trial.verdict, trial.stepped = "Running", resource, None, False
+
+    def report(self, trial: Record, step: Number | None, metrics: Mapping[str, float]) -> None:
+        values = {name: float(value) for name, value in metrics.items()}
+        value, judged_to = values.get(self._metric), trial.curve.steps[-1] if trial.curve.steps else 0
+        if value is not None and not math.isfinite(value):
+            trial.verdict = Cause(DIVERGED, f"{self._metric} was {value}{self._at(step)}.")
+            return
+        with self._history.editing(trial):
+            self._keep(trial, values)
+            if step is not None:
+                trial.resource, trial.stepped = step, True
+            if value is not None and step is not None:
+                trial.curve.add(step, value)
+                if self._history.promotion != "restart":
+                    self._reach_rungs(trial, judged_to, step)
+        if value is not None and step is not None:
+            self._judge(trial, judged_to, step)
+
+    def finish(self, trial: Record, unprompted: bool) -> None:
+        if trial.verdict and (trial.verdict.reason == DIVERGED or not unprompted):
+            self.end(trial, "Failed" if trial.verdict.reason == DIVERGED else "Pruned", trial.verdict)
+        elif not trial.reported:
+            seen = f"It gave {', '.join(sorted(trial.metrics))}" if trial.metrics else "It gave no metric at all"
+            self.end(trial, "Failed", Cause("MissingMetric", f"The trial ended without giving {self._metric}. {seen}."))
+        else:
+            with self._history.editing(trial):
+                trial.phase, trial.cause, trial.verdict = self._arrive(trial), None, None
+
+    def end(self, trial: Record, phase: Phase, cause: Cause) -> None:
+        with self._history.editing(trial):
+            trial.phase, trial.cause, trial.verdict = phase, cause, None
+
+    def repeat(self, trial: Record, cause: Cause) -> None:
+        with self._history.editing(trial):
+            trial.phase, trial.cause, trial.verdict = "Pending", cause, None
+            trial.attempt += 1
+
+    def _keep(self, trial: Record, values: dict[str, float]) -> None:
+        history, scored = self._history, self._metric in values
+        trial.reported |= scored
+        keeps_best = scored and history.objective.aggregate == "best" and self._metric in trial.metrics
+        stands = keeps_best and history.loss(trial.metrics) < history.loss(values)
+        for name, value in values.items():
+            if stands and name in trial.metrics:
+                continue
+            if not math.isfinite(value):
+                trial.metrics.pop(name, None)
+            elif name in trial.metrics or name == self._metric or len(trial.metrics) < MOST_METRICS:
+                trial.metrics[name] = value
+
+    def _reach_rungs(self, trial: Record, previous: Number, step: Number) -> None:
+        """A rung takes the first step at or past it, and that step's last value."""
+        for level in self._scheduler.levels:
+            if level == step == previous or (level <= step and level not in trial.rungs):
+                trial.rungs[level] = {self._metric: trial.metrics[self._metric]}
+
+    def _judge(self, trial: Record, previous: Number, step: Number) -> None:
+        checks, full = self._scheduler.checks, self._scheduler.full
+        if full is not None and step >= full:
+            if trial.verdict and trial.verdict.reason != DIVERGED:
+                trial.verdict = None  # it finished before the verdict reached it, so its result is a full one
+            return
+        passed = bisect_right(checks, step)
+        # A rerun is not judged again where it has already been let through.
+        if trial.verdict or not passed or checks[passed - 1] <= max(previous, trial.cleared):
+            return
+        if objection := self._scheduler.objection(trial, checks[passed - 1]):
+            trial.verdict = Cause("Outperformed", f"Stopped{self._at(step)}: {objection}.")
+        else:
+            trial.cleared = step
+
+    def _arrive(self, trial: Record) -> Phase:
+        """A program that ends short of its resource has converged, unless it is one that starts afresh each time."""
+        target, restarts = trial.target, self._history.promotion == "restart"
+        if target is None or (trial.stepped and (trial.resource or 0) < target and not restarts):
+            return "Succeeded"
+        score = trial.metrics[self._metric]
+        if not trial.stepped:
+            trial.resource = target
+            trial.curve.add(target, score)
+        trial.rungs[target] = {self._metric: score}
+        return "Succeeded" if target == self._scheduler.full else "Paused"
+
+    def _at(self, step: Number | None) -> str:
+        fidelity = self._history.fidelity
+        return "" if step is None else f" at {fidelity.name if fidelity else 'step'} {step}"
