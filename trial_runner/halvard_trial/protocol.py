@@ -80,3 +80,8 @@ class Update:
     run: str | None  # None until the first assignment
     points: list[Point] = field(default_factory=list)
     result: Result | None = None  # sent only with the run's last point, or after it
+
+
+def banner(number: int) -> str:
+    """The line that comes before each run's output in a worker's log, without its line break."""
+    return f"--- halvard: trial {number} ---"

@@ -1,0 +1,109 @@
+"""What a worker knows, written as Prometheus text exposition and read back."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from prometheus_client import generate_latest
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.parser import text_string_to_metric_families
+
+from halvard_trial.protocol import Assignment, Point, Result, Update
+
+CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+
+_Samples = Iterable[tuple[dict[str, str], float]]
+
+
+def encode(update: Update) -> bytes:
+    """Labels that are not text hold JSON, which keeps 3, 3.0 and None apart."""
+    runs = [] if update.run is None else [({"run": update.run}, 1)]
+    points = [
+        ({"sequence": str(point.sequence), "step": json.dumps(point.step)}, point.settled) for point in update.points
+    ]
+    values = [
+        ({"sequence": str(point.sequence), "metric": name}, value)
+        for point in update.points
+        for name, value in point.metrics.items()
+    ]
+    results = [] if update.result is None else [(_labels(update.result), update.result.seconds)]
+    return _Page(
+        [
+            _gauge("halvard_run_info", "The current or last run.", runs),
+            _gauge("halvard_point_settled", "1 if the point's step is over, 0 for a glimpse.", points),
+            _gauge("halvard_point_metric", "A metric of a point.", values),
+            _gauge("halvard_result_seconds", "How the run ended, and how long it took.", results),
+        ]
+    ).render()
+
+
+def decode(text: str) -> Update:
+    samples = {family.name: family.samples for family in text_string_to_metric_families(text)}
+    points = {
+        sample.labels["sequence"]: Point(
+            int(sample.labels["sequence"]), json.loads(sample.labels["step"]), {}, bool(sample.value)
+        )
+        for sample in samples.get("halvard_point_settled", [])
+    }
+    for sample in samples.get("halvard_point_metric", []):
+        points[sample.labels["sequence"]].metrics[sample.labels["metric"]] = float(sample.value)
+    run = next((sample.labels["run"] for sample in samples.get("halvard_run_info", [])), None)
+    result = next((_result(sample.labels, sample.value) for sample in samples.get("halvard_result_seconds", [])), None)
+    return Update(run, list(points.values()), result)
+
+
+def encode_latest(assignment: Assignment | None, step: float | None, metrics: Mapping[str, float]) -> bytes:
+    """The page for a Prometheus server."""
+    trial = {"study": assignment.study, "trial": str(assignment.number)} if assignment else {}
+    values = [({**trial, "metric": name}, value) for name, value in metrics.items()]
+    return _Page(
+        [
+            _gauge("halvard_trial_metric", "The latest value of a trial's metric.", values),
+            _gauge("halvard_trial_step", "The latest step of a trial.", [] if step is None else [(trial, step)]),
+        ]
+    ).render()
+
+
+def _labels(result: Result) -> dict[str, str]:
+    return {
+        "outcome": result.outcome,
+        "reason": result.reason,
+        "message": result.message,
+        "output": result.output,
+        "used": json.dumps(result.used),
+        "prints_per_step": json.dumps(result.prints_per_step),
+    }
+
+
+def _result(labels: Mapping[str, Any], seconds: float) -> Result:
+    return Result(
+        outcome=labels["outcome"],
+        reason=labels["reason"],
+        message=labels["message"],
+        output=labels["output"],
+        seconds=float(seconds),
+        used=json.loads(labels["used"]),
+        prints_per_step=json.loads(labels["prints_per_step"]),
+    )
+
+
+def _gauge(name: str, description: str, samples: _Samples) -> Metric:
+    gauge = GaugeMetricFamily(name, description)
+    for labels, value in samples:
+        # An exception that quotes a file name can hold lone surrogates, which UTF-8 cannot carry.
+        gauge.add_sample(name, {key: text.encode(errors="replace").decode() for key, text in labels.items()}, value)
+    return gauge
+
+
+@dataclass
+class _Page:
+    families: list[Metric]
+
+    def collect(self) -> list[Metric]:
+        return self.families
+
+    def render(self) -> bytes:
+        return generate_latest(self)
