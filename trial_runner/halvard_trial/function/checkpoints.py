@@ -1,0 +1,68 @@
+"""A trial's checkpoints. Each is a folder that gets its name only once all of it is on disk."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from halvard_trial.protocol import Assignment
+
+# The serial number lets a step be saved again without first removing its older copy.
+_NAME = re.compile(r"(?P<serial>\d+)-step-(?P<step>\d+)-of-(?P<resource>.+)")
+
+
+class Checkpoint(NamedTuple):
+    serial: int
+    step: int
+    resource: str
+    folder: Path
+
+
+class Checkpoints:
+    def __init__(self, assignment: Assignment) -> None:
+        self._root = Path(assignment.directory).absolute() / "checkpoints"
+        self._resource = str(assignment.resource)
+        self._restores = assignment.restores
+
+    def latest(self) -> Checkpoint | None:
+        usable = (saved for saved in self._committed() if self._restores or saved.resource == self._resource)
+        return max(usable, default=None)
+
+    @contextmanager
+    def write(self, step: int) -> Iterator[Path]:
+        draft = self._root / f"draft-{os.urandom(8).hex()}"
+        draft.mkdir(parents=True)
+        try:
+            yield draft
+            self._commit(draft, step)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def _commit(self, draft: Path, step: int) -> None:
+        for path in [*draft.rglob("*"), draft]:
+            if path.is_file() or path.is_dir():
+                _sync(path)
+        serial = 1 + max((saved.serial for saved in self._committed()), default=0)
+        folder = draft.rename(self._root / f"{serial}-step-{step}-of-{self._resource}")
+        _sync(self._root)
+        for other in self._root.iterdir():
+            if other != folder and (_NAME.fullmatch(other.name) or other.name.startswith("draft-")):
+                shutil.rmtree(other, ignore_errors=True)
+
+    def _committed(self) -> Iterator[Checkpoint]:
+        for folder in self._root.iterdir() if self._root.is_dir() else ():
+            if name := _NAME.fullmatch(folder.name):
+                yield Checkpoint(int(name["serial"]), int(name["step"]), name["resource"], folder)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,69 @@
+"""Says why a run failed."""
+
+from __future__ import annotations
+
+import re
+import signal
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from halvard_trial.protocol import Result
+
+_MAX_MESSAGE = 1_000
+_LAST_LINES = 10
+_KILLED = (-signal.SIGKILL, 128 + signal.SIGKILL)  # the second is how a wrapping shell passes it on
+_OUT_OF_MEMORY = re.compile(
+    r"^[\w.]*MemoryError\b|OutOfMemoryError|(?:CUDA|HIP|MPS)\b.{0,20}out of memory|can't allocate memory|bad_alloc",
+    re.M,
+)
+_REMEDY = "give the trial more memory, or narrow the parameters that need it"
+
+
+class CannotStart(Exception):
+    """Its message says what to change."""
+
+
+def raised(message: str) -> Result:
+    return Result("failed", "OOMKilled" if _OUT_OF_MEMORY.search(message) else "Crashed", message[:_MAX_MESSAGE])
+
+
+def exited(code: int, output: str, oom_kills_before: int) -> Result:
+    if code in _KILLED and oom_kills() > oom_kills_before:
+        return Result("failed", "OOMKilled", f"killed for using too much memory; {_REMEDY}")
+    message = f"exited with code {code}" if code >= 0 else f"killed by {_signal_name(-code)}"
+    if _OUT_OF_MEMORY.search("\n".join(output.splitlines()[-_LAST_LINES:])):
+        return Result("failed", "OOMKilled", f"ran out of memory and {message}; {_REMEDY}")
+    return Result("failed", "Crashed", message)
+
+
+def timed_out(seconds: float) -> Result:
+    return Result("failed", "TimedOut", f"still running after its timeout of {seconds:g} s")
+
+
+def oom_kills() -> int:
+    """How many processes of our control group the kernel has killed for want of memory."""
+    with suppress(OSError):
+        if (counters := _memory_counters()) and (kills := re.search(r"^oom_kill (\d+)", counters.read_text(), re.M)):
+            return int(kills[1])
+    return 0
+
+
+@cache
+def _memory_counters() -> Path | None:
+    candidates = []
+    with suppress(OSError):
+        for line in Path("/proc/self/cgroup").read_text().splitlines():
+            _, controllers, group = line.split(":", 2)
+            # A container sees its own group at the root of the mount, whatever its full name is.
+            for folder in (group, ""):
+                if not controllers:
+                    candidates.append(Path(f"/sys/fs/cgroup{folder}/memory.events"))
+                elif "memory" in controllers.split(","):
+                    candidates.append(Path(f"/sys/fs/cgroup/memory{folder}/memory.oom_control"))
+        return next((path for path in candidates if path.exists()), None)
+    return None
+
+
+def _signal_name(number: int) -> str:
+    return next((known.name for known in signal.Signals if known == number), f"signal {number}")

@@ -1,0 +1,52 @@
+"""Where a run's raw output goes: its own file, the pod's log, and the tail that its result carries."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from halvard_trial.output import Tail
+from halvard_trial.protocol import Assignment, banner
+
+
+class Log:
+    """Each run's file stays open until the next begins, for what a function's threads print after it returns."""
+
+    def __init__(self, mirror: BinaryIO | None) -> None:
+        self._mirror = mirror
+        self._file: BinaryIO | None = None
+        self._line_break = ""  # what it takes to reach the start of a line
+        self.tail = Tail()
+
+    def begin(self, assignment: Assignment) -> None:
+        if self._file:
+            with suppress(OSError):
+                self._file.close()
+        self._file, self.tail = None, Tail()
+        _write(self._mirror, f"{self._line_break}{banner(assignment.number)}\n".encode())
+        self._line_break = ""
+        directory = Path(assignment.directory)
+        directory.mkdir(parents=True, exist_ok=True)
+        self._file = (directory / "output.log").open("ab")
+
+    def write(self, data: bytes, stream: str) -> None:
+        self.tail.feed(data, stream)
+        self._copy(data)
+
+    def warn(self, message: str) -> None:
+        line = f"halvard: warning: {message}\n"
+        self.tail.feed(line.encode(), "halvard")
+        self._copy(f"{self._line_break}{line}".encode())
+
+    def _copy(self, data: bytes) -> None:
+        _write(self._file, data)
+        _write(self._mirror, data)
+        self._line_break = "" if data.endswith(b"\n") else "\n"
+
+
+def _write(file: BinaryIO | None, data: bytes) -> None:
+    if file:
+        with suppress(OSError):  # a full disk costs the log, not the training
+            file.write(data)
+            file.flush()
