@@ -50,7 +50,8 @@ class WorkerClient:
             raise self._loss.result()
         call = asyncio.ensure_future(self._insist(method, path, wait, options))
         try:
-            await asyncio.wait([call, self._loss], return_when=asyncio.FIRST_COMPLETED)
+            outcomes: list[asyncio.Future[Any]] = [call, self._loss]
+            await asyncio.wait(outcomes, return_when=asyncio.FIRST_COMPLETED)
             if call.done():
                 return call.result()
             raise self._loss.result()

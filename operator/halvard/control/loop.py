@@ -178,10 +178,8 @@ class StudyLoop:
             only_the_clock = new.model_copy(update={"active_seconds": old.active_seconds}) == old
             if only_the_clock and not force and new.active_seconds < old.active_seconds + CLOCK_INTERVAL:
                 return
-            await self._store.update_status(new)
+            await status.publish(self._store, old, new)
             self._study.status = new
-            for cause, warning in status.news(old, new):
-                await self._store.announce(cause, warning=warning)
 
 
 async def _within(timeout: float, event: asyncio.Event) -> bool:

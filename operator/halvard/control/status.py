@@ -5,6 +5,7 @@ from typing import Literal
 from halvard.api.cause import Cause
 from halvard.api.study import Condition, StudyStatus, TrialCounts
 from halvard.control.ledger import timestamp
+from halvard.control.ports import Store
 from halvard.search import Search
 from halvard.search.endings import Ending
 from halvard.search.record import Record
@@ -83,15 +84,14 @@ def state(status: StudyStatus, generation: int | None, phase: Phase, facts: Fact
     return status.model_copy(update={"phase": phase, "conditions": conditions, "observed_generation": generation or 0})
 
 
-def news(old: StudyStatus, new: StudyStatus) -> list[tuple[Cause, bool]]:
-    """What is worth an Event, and whether it is a warning."""
-    known = {(condition.type, condition.reason) for condition in old.conditions}
-    fresh = {c.reason: c for c in new.conditions if (c.type, c.reason) not in known and c.type != "Complete"}
-    return [
-        (Cause(reason, condition.message), condition.type in ("Waiting", "Pruning", "Stalled"))
-        for reason, condition in fresh.items()
-        if reason != STARTING.reason
-    ]
+async def publish(store: Store, old: StudyStatus, new: StudyStatus) -> None:
+    """Stores the new status, and announces each reason that is new in it."""
+    await store.update_status(new)
+    known = {condition.reason for condition in old.conditions} | {STARTING.reason}
+    fresh = {c.reason: c for c in new.conditions if c.reason not in known and c.type != "Complete"}
+    for reason, condition in fresh.items():
+        warning = condition.type in ("Waiting", "Pruning", "Stalled")
+        await store.announce(Cause(reason, condition.message), warning=warning)
 
 
 def trial_news(trial: Record) -> Cause | None:

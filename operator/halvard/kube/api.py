@@ -1,0 +1,121 @@
+"""Calls to the API server, through the official asynchronous client but in plain dicts.
+
+That client retries no write and has a five-minute time-out, so both are done here. Every call that the operator makes
+is safe to repeat: names are chosen before a create, and a status is replaced whole.
+"""
+
+import asyncio
+import json
+import logging
+import os
+import random
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Any, Self
+
+import aiohttp
+from kubernetes.aio import config
+from kubernetes.aio.client.api_client import ApiClient
+from kubernetes.aio.client.configuration import Configuration
+
+from halvard.api.base import API_VERSION
+
+Body = dict[str, Any]
+
+OWN_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
+TIMEOUT = aiohttp.ClientTimeout(total=30)
+LONGEST_PAUSE = 5
+PAGE = 500
+
+log = logging.getLogger(__name__)
+
+
+class ApiError(Exception):
+    """A refusal, in the API server's words."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def path(plural: str, namespace: str | None, *rest: str) -> str:
+    root = f"/apis/{API_VERSION}" if plural in ("studies", "trials") else "/api/v1"
+    return "/".join([root, *(["namespaces", namespace] if namespace else []), plural, *rest])
+
+
+class Api:
+    def __init__(self, client: ApiClient, namespace: str) -> None:
+        self._client, self.namespace = client, namespace
+
+    @classmethod
+    async def connect(cls) -> Self:
+        settings = Configuration()
+        if "KUBERNETES_SERVICE_HOST" in os.environ:
+            config.load_incluster_config(settings)
+            return cls(ApiClient(settings), OWN_NAMESPACE.read_text())
+        await config.load_kube_config(client_configuration=settings, persist_config=False)
+        return cls(ApiClient(settings), config.list_kube_config_contexts()[1]["context"].get("namespace", "default"))
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def get(self, at: str) -> Body | None:
+        return await self._call("GET", at, absent=404)
+
+    async def list(self, at: str, selector: str = "") -> AsyncIterator[Body]:
+        query: Body = {"limit": PAGE, "labelSelector": selector}
+        while page := await self._call("GET", at, query=query):
+            for item in page["items"]:
+                yield item
+            if not (token := page["metadata"].get("continue")):
+                return
+            query["continue"] = token
+
+    async def create(self, at: str, body: Body) -> Body | None:
+        """None if it exists already."""
+        return await self._call("POST", at, body, query={"fieldValidation": "Strict"}, absent=409)
+
+    async def patch(self, at: str, operations: Any) -> Body | None:
+        """A JSON patch. None if the object is gone."""
+        return await self._call("PATCH", at, operations, absent=404)
+
+    async def delete(self, at: str) -> Body | None:
+        return await self._call("DELETE", at, absent=404)
+
+    async def _call(
+        self, method: str, at: str, body: Any = None, *, query: Body | None = None, absent: int | None = None
+    ) -> Body | None:
+        pause = 0.1
+        while True:
+            try:
+                status, text, wait = await self._send(method, at, body, query or {})
+            except (aiohttp.ClientError, TimeoutError) as error:
+                status, text, wait = 503, repr(error), 0
+            if status < 300:
+                return dict(json.loads(text))
+            reason, message = _explanation(text)
+            # A conflict, unlike "already exists", means that two writers met, as they do on a quota's counter.
+            if status < 500 and status != 429 and reason != "Conflict":
+                if status == absent:
+                    return None
+                raise ApiError(status, message)
+            log.warning("%s %s will be tried again: %s", method, at, message)
+            await asyncio.sleep(max(wait, pause * random.uniform(0.5, 1)))
+            pause = min(2 * pause, LONGEST_PAUSE)
+
+    async def _send(self, method: str, at: str, body: Any, query: Body) -> tuple[int, bytes | str, float]:
+        headers = {"Content-Type": "application/json-patch+json" if method == "PATCH" else "application/json"}
+        _, url, headers, _, _ = await self._client.param_serialize(
+            method, at, query_params=list(query.items()), header_params=headers, auth_settings=["BearerToken"]
+        )
+        reply = await self._client.call_api(method, url, headers, body, _request_timeout=TIMEOUT)
+        retry_after = reply.headers.get("Retry-After", "")
+        return reply.status, await reply.read(), int(retry_after) if retry_after.isdigit() else 0
+
+
+def _explanation(text: bytes | str) -> tuple[str, str]:
+    try:
+        status = json.loads(text)
+        return status.get("reason", ""), status["message"]
+    except (ValueError, KeyError):  # from a proxy, or from no one
+        return "", repr(text[:200])

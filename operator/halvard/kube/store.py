@@ -1,0 +1,76 @@
+"""Keeps a study's state in its Study and Trial resources."""
+
+import asyncio
+import logging
+import time
+
+from halvard.api import names
+from halvard.api.base import Metadata
+from halvard.api.cause import Cause
+from halvard.api.study import StudyStatus
+from halvard.api.trial import Trial
+from halvard.control.ledger import ENDED, timestamp
+from halvard.kube import children, metrics
+from halvard.kube.api import Api, ApiError, path
+
+EVENTS_AT_ONCE = 25  # then one every few seconds, so that a flood of failures does not flood etcd
+EVENT_INTERVAL = 5
+
+log = logging.getLogger(__name__)
+
+
+class ClusterStore:
+    def __init__(self, api: Api, study: Metadata, status: StudyStatus) -> None:
+        self._api, self._study, self._namespace = api, study, study.namespace
+        self._begun = status.next_trial > 0
+        self._events_paid_until = 0.0
+
+    async def trials(self) -> list[Trial]:
+        listing = self._api.list(path("trials", self._namespace), children.selector(self._study))
+        # The rest of the metadata, managedFields above all, would take more memory than the trial.
+        return [Trial.model_validate(body | {"metadata": {"name": body["metadata"]["name"]}}) async for body in listing]
+
+    async def create_trial(self, trial: Trial) -> None:
+        body = trial.dump() | {"metadata": children.metadata(self._study, trial.metadata.name)}
+        del body["status"]
+        await self._api.create(path("trials", self._namespace), body)
+
+    async def update_trial(self, trial: Trial) -> None:
+        at = path("trials", self._namespace, trial.metadata.name, "status")
+        while not await self._api.patch(at, [{"op": "add", "path": "/status", "value": trial.status.dump()}]):
+            await self.create_trial(trial)  # it was deleted by hand while it ran
+        if trial.status.phase in ENDED:
+            metrics.TRIALS.labels(trial.status.phase).inc()
+
+    async def update_status(self, status: StudyStatus) -> None:
+        expected: dict[str, object] = {"uid": self._study.uid}
+        if status.next_trial and not self._begun:
+            # This write forbids edits to the search, so none may have slipped in since the first trial was chosen.
+            expected["generation"] = status.observed_generation
+        tests = [{"op": "test", "path": f"/metadata/{key}", "value": value} for key, value in expected.items()]
+        at = path("studies", self._namespace, self._study.name, "status")
+        await self._api.patch(at, [*tests, {"op": "add", "path": "/status", "value": status.dump()}])
+        self._begun = status.next_trial > 0
+
+    async def announce(self, cause: Cause, *, warning: bool = False) -> None:
+        now = time.monotonic()
+        if warning and self._events_paid_until > now + EVENTS_AT_ONCE * EVENT_INTERVAL:
+            return
+        self._events_paid_until = max(now, self._events_paid_until) + EVENT_INTERVAL
+        log.info("%s/%s: %s: %s", self._namespace, self._study.name, cause.reason, cause.message)
+        event = {
+            "metadata": {"generateName": f"{names.stem(self._study)}-"},
+            "involvedObject": children.reference(self._study) | {"namespace": self._namespace},
+            "type": "Warning" if warning else "Normal",
+            "reason": cause.reason,
+            "message": cause.message[:1000],
+            "source": {"component": "halvard"},
+            "firstTimestamp": timestamp(),
+            "lastTimestamp": timestamp(),
+            "count": 1,
+        }
+        try:
+            async with asyncio.timeout(5):
+                await self._api.create(path("events", self._namespace), event)
+        except (ApiError, TimeoutError) as error:
+            log.warning("An Event was lost: %r", error)
