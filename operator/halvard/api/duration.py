@@ -8,7 +8,7 @@ from halvard.api.rules import Rule, Schema
 UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 PATTERN = "^([0-9]{1,9}([.][0-9]+)?(ms|s|m|h))+$"
 
-Duration = Annotated[str, Schema(maxLength=32)]
+Duration = Annotated[str, Schema(maxLength=32, hint="a number with a unit, such as 90s or 2h")]
 
 
 def seconds(duration: str) -> float:

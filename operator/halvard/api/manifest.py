@@ -26,7 +26,7 @@ _CHOICE = re.compile(r"spec\.parameters\[\d+\]\.(values|when\..+)\[\d+\]")
 class _Loader(yaml.CBaseLoader):
     """Marks unquoted scalars and leaves their meaning to `scalars`."""
 
-    def resolve(self, kind: type[Node], value: str, implicit: Any) -> Any:
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
         return _UNQUOTED if kind is ScalarNode and implicit[0] else super().resolve(kind, value, implicit)
 
 
@@ -148,6 +148,11 @@ class _Reader:
                 name = str(resolved).lower() if isinstance(resolved, bool) else str(resolved)
                 if name in written:
                     self._complain(key, join(path, name), "is given twice; remove one")
+                if node.flow_style and value.tag == _UNQUOTED and not value.value:
+                    # Dropped as a null, this would turn {trials: 1,000} into one trial.
+                    remedy = "put a space after a colon and no comma in a number, or write null"
+                    self._complain(key, join(path, name), f"has no value; {remedy}")
+                written.add(name)
                 written.add(name)
                 fields[name] = self.read(value, join(path, name), depth)
         return fields

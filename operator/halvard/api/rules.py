@@ -21,7 +21,7 @@ class Problem(NamedTuple):
 class Schema:
     """OpenAPI keywords for one field, as in `Annotated[int, Schema(minimum=1)]`.
 
-    One keyword is ours: `hint` says in words what `pattern` asks for.
+    One keyword is ours: `hint` says in words what a string should look like.
     """
 
     def __init__(self, **keywords: Any) -> None:

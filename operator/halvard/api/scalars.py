@@ -5,6 +5,7 @@ Where tools disagree, or the result would surprise its author, the scalar is ref
 
 import math
 import re
+from decimal import Decimal
 
 from halvard.api.base import Value
 from halvard.api.shape import INT64
@@ -51,4 +52,5 @@ def _number(text: str) -> int | float | None:
     else:
         return None
     # On its way through JSON, a whole number becomes an integer if it fits one.
-    return int(number) if number % 1 == 0 and int(number) in INT64 else float(number)
+    whole = int(Decimal(repr(number)))
+    return whole if number % 1 == 0 and whole in INT64 else float(number)

@@ -59,9 +59,7 @@ def _wrong_type(value: Any, node: Node) -> str:
     if wanted is None:
         return f"{complaint}; write it as a string in quotes, for the trial to interpret"
     if wanted == "string" and not isinstance(value, list):
-        return (
-            f"{complaint}; {'use ' + node['hint'] if 'hint' in node and 'pattern' not in node else 'put it in quotes'}"
-        )
+        return f"{complaint}; use {node['hint']}, in quotes" if "hint" in node else f"{complaint}; put it in quotes"
     if wanted == "array":
         return f"{complaint}; write the items in brackets, with commas between them"
     if wanted == "object" and node.get("properties"):
@@ -81,9 +79,9 @@ def _text_complaint(text: str, node: Node) -> str | None:
 
 
 def _number_complaint(number: float, node: Node) -> str | None:
-    if isinstance(number, float) and not math.isfinite(number):
+    if not math.isfinite(number):
         return f"must be finite, not {number}; give an ordinary number"
-    if (isinstance(number, int) or node.get("type") == "integer") and int(number) not in INT64:
+    if node.get("type") == "integer" and int(number) not in INT64:
         return "is too large for 64 bits; use a smaller number"
     if node.get("exclusiveMinimum") and number <= node["minimum"]:
         return f"must be above {node['minimum']:g}, not {number}"
@@ -115,9 +113,8 @@ def _map_problems(fields: dict[str, Any], node: Node, path: str) -> Iterator[Pro
     for name in node.get("required", []):
         if name not in fields:
             options = known[name].get("enum")
-            yield Problem(
-                join(path, name), f"is required; {'use one of ' + ', '.join(options) if options else 'add it'}"
-            )
+            remedy = f"use one of {', '.join(options)}" if options else "add it"
+            yield Problem(join(path, name), f"is required; {remedy}")
 
 
 def _list_problems(items: list[Any], node: Node, path: str) -> Iterator[Problem]:

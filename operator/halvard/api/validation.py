@@ -4,13 +4,14 @@ As on the API server, the shape is checked first and the rules only once it is r
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from typing import Any, TypeVar
 
 from halvard.api.base import Model
 from halvard.api.edits import fixed_fields
 from halvard.api.rules import Problem, join
 from halvard.api.schema import schema_of
-from halvard.api.shape import shape_problems
+from halvard.api.shape import INT64, shape_problems
 from halvard.api.spec import StudySpec
 from halvard.api.study import Study
 
@@ -64,6 +65,8 @@ def _plain(value: Any) -> Any:
         return {str(key): _plain(item) for key, item in value.items() if item is not None}
     if isinstance(value, Sequence) and not isinstance(value, str | bytes):
         return [_plain(item) for item in value]
+    if type(value) is int and value not in INT64:
+        return float(Decimal(value))  # The API server writes 1e20 as twenty-one digits.
     return value
 
 

@@ -1,0 +1,303 @@
+"""Studies to accept and to refuse. The cluster tests send the same ones to a real API server."""
+
+import copy
+from typing import Any, NamedTuple
+
+Changes = dict[str, Any]
+
+SPEC = {
+    "objectives": [{"metric": "loss", "direction": "minimize"}],
+    "parameters": [
+        {"name": "lr", "type": "float", "min": 1e-5, "max": 1, "log": True},
+        {"name": "optimizer", "type": "categorical", "values": ["adam", "sgd"]},
+        {"name": "momentum", "type": "float", "min": 0, "max": 0.99, "when": {"optimizer": ["sgd"]}},
+        {"name": "depth", "type": "int", "min": 2, "max": 8, "step": 2},
+    ],
+    "fidelity": {"name": "epoch", "max": 27},
+    "budget": {"trials": 10},
+    "trial": {"image": "train:1", "command": ["train", "--lr=$(lr)"]},
+}
+
+
+def study(changes: Changes, name: str = "example") -> dict[str, Any]:
+    """A valid study with each dotted path of its spec set to a new value. None removes a field."""
+    spec = copy.deepcopy(SPEC)
+    for path, value in changes.items():
+        *parents, last = (int(part) if part.isdigit() else part for part in path.split("."))
+        target: Any = spec
+        for part in parents:
+            target = target[part] if isinstance(part, int) else target.setdefault(part, {})
+        target[last] = copy.deepcopy(value)
+        if value is None:
+            del target[last]
+    return {"apiVersion": "halvard.dev/v1alpha1", "kind": "Study", "metadata": {"name": name}, "spec": spec}
+
+
+def pod(**container: Any) -> dict[str, Any]:
+    return {"spec": {"containers": [{"name": "proxy", "command": ["sleep"]}, {"name": "trial", **container}]}}
+
+
+def chain(count: int) -> list[dict[str, Any]]:
+    """Parameters with the longest names, each of which depends on up to 16 of those after it."""
+    names = [f"{index:0128}" for index in range(count)]
+    return [
+        {"name": name, "type": "ordinal", "values": [1, 2]}
+        | ({"when": dict.fromkeys(parents, (1,))} if parents else {})
+        for index, name in enumerate(names)
+        for parents in [names[index + 1 : index + 17]]
+    ]
+
+
+GOOD: dict[str, Changes] = {
+    "plain": {},
+    "fixed-value": {"parameters.0.min": 1},
+    "linear-across-zero": {"parameters.0": {"name": "lr", "type": "float", "min": -2, "max": 2}},
+    "wide-log": {"parameters.0.min": 1e-30, "parameters.0.max": 1e20},
+    "dots-and-dashes": {"parameters.3.name": "model.max-depth_2"},
+    "true-and-one": {"parameters.1.values": ["sgd", True, 1, "1", False, 0, 0.5]},
+    "log-false-on-choices": {"parameters.1.log": False},
+    "parent-declared-later": {"parameters.1.when": {"depth": [4, 8]}},
+    "most-parameters": {"parameters": chain(128), "trial.env": [{"name": f"{n:0253}"} for n in range(256)]},
+    "most-choices": {"parameters.1.values": ["sgd", *range(999)]},
+    "no-fidelity": {"fidelity": None, "search.scheduler": "none"},
+    "fraction": {"fidelity.min": 0.1, "fidelity.max": 1, "search.scheduler": "hyperband"},
+    "median": {"search.scheduler": "median"},
+    "resume": {"fidelity.promotion": "resume", "storage.claimName": "studies"},
+    "only-duration": {"budget": {"duration": "1h30m0.5s"}},
+    "function": {"trial.command": None, "trial.function": "models.train:Trainer.fit"},
+    "long-script": {"trial.command": ["python3", "-c", "#" * 100_000]},
+    "image-in-template": {"trial.image": None, "trial.podTemplate": pod(image="train:1", tty=True)},
+    "quantities": {"trial.resources": {"requests": {"cpu": 0.5, "memory": "1Gi"}, "limits": {"cpu": "1500m"}}},
+    "shell": {"parameters.3.name": "rate", "trial.command": ["sh", "-c", "echo $(date) $(ls) $(cat lr) $$(lrr)"]},
+    "variable": {"trial.env": [{"name": "LR", "value": "1"}], "trial.args": ["$(LR)", "$(HOME)", "$(trial.start)"]},
+    "template-variable": {"trial.podTemplate": pod(env=[{"name": "LR", "value": "1"}]), "trial.args": ["$(LR)"]},
+    "variable-of-itself": {"trial.env": [{"name": "lr", "value": "$(lr)"}]},
+    "conditional-flag": {"trial.args": ["--momentum=$(momentum)", "+sgd.momentum=$(momentum)"]},
+    "conditional-variable": {"trial.env": [{"name": "MOMENTUM", "value": "$(momentum)"}]},
+}
+
+
+class Bad(NamedTuple):
+    changes: Changes
+    field: str
+    """Below `spec`."""
+    says: str
+    on_apply: bool | str = True
+    """Whether the API server refuses it too, or the field that it names if that is another."""
+
+
+P0, P1, P2, P3 = (f"parameters[{index}]" for index in range(4))
+BAD: dict[str, Bad] = {
+    "misspelt-field": Bad({"paralelism": 2}, "paralelism", "did you mean parallelism?"),
+    "snake-case": Bad({"budget.full_trainings": 2}, "budget.full_trainings", "did you mean fullTrainings?"),
+    "misspelt-enum": Bad({"objectives.0.direction": "Minimise"}, "objectives[0].direction", "did you mean minimize?"),
+    "unknown-sampler": Bad({"search.sampler": "xyz"}, "search.sampler", "auto, random"),
+    "no-direction": Bad({"objectives.0.direction": None}, "objectives[0].direction", "minimize, maximize"),
+    "no-objective": Bad({"objectives": []}, "objectives", "empty"),
+    "two-objectives": Bad({"objectives": SPEC["objectives"] * 2}, "objectives", "at most 1"),
+    "empty-metric": Bad({"objectives.0.metric": ""}, "objectives[0].metric", "empty"),
+    "no-parameters": Bad({"parameters": []}, "parameters", "empty"),
+    "parameters-as-map": Bad({"parameters": {"lr": 1}}, "parameters", "must be a list", "parameters.lr"),
+    "too-many-parameters": Bad({"parameters": chain(129)}, "parameters", "at most 128"),
+    "quoted-bound": Bad({"parameters.0.min": "1e-5"}, f"{P0}.min", "remove the quotes"),
+    "boolean-bound": Bad({"parameters.0.max": True}, f"{P0}.max", "must be a number"),
+    "number-as-boolean": Bad({"parameters.0.log": 1}, f"{P0}.log", "true or false"),
+    "no-max": Bad({"parameters.0.max": None}, f"{P0}.max", "required"),
+    "no-min": Bad({"parameters.3.min": None}, f"{P3}.min", "required"),
+    "min-above-max": Bad({"parameters.0.min": 2}, f"{P0}.min", "above max"),
+    "endless-range": Bad({"parameters.2.min": -1e308, "parameters.2.max": 1e308}, f"{P2}.max", "too far"),
+    "log-from-zero": Bad({"parameters.0.min": 0}, f"{P0}.min", "above 0"),
+    "log-with-step": Bad({"parameters.0.step": 0.1}, f"{P0}.step", "log scale"),
+    "zero-step": Bad({"parameters.3.step": 0}, f"{P3}.step", "above 0"),
+    "fractional-int-min": Bad({"parameters.3.min": 0.5}, f"{P3}.min", "whole"),
+    "fractional-int-step": Bad({"parameters.3.step": 0.5}, f"{P3}.step", "whole"),
+    "huge-int": Bad({"parameters.3.max": 1e30}, f"{P3}.max", "2^53"),
+    "values-on-float": Bad({"parameters.0.values": [1]}, f"{P0}.values", "only for"),
+    "no-values": Bad({"parameters.1.values": None}, f"{P1}.values", "required"),
+    "empty-values": Bad({"parameters.1.values": []}, f"{P1}.values", "empty"),
+    "min-on-choices": Bad({"parameters.1.min": 0}, f"{P1}.min", "only for"),
+    "max-on-choices": Bad({"parameters.1.max": 0}, f"{P1}.max", "only for"),
+    "step-on-choices": Bad({"parameters.1.step": 1}, f"{P1}.step", "only for"),
+    "log-on-choices": Bad({"parameters.1.log": True}, f"{P1}.log", "only for"),
+    "repeated-choice": Bad({"parameters.1.values": ["sgd", 1, 1.0]}, f"{P1}.values[2]", "twice"),
+    "list-as-choice": Bad({"parameters.1.values": ["sgd", [64, 64]]}, f"{P1}.values[1]", "in quotes"),
+    "map-as-choice": Bad({"parameters.1.values": ["sgd", {}]}, f"{P1}.values[1]", "in quotes"),
+    "null-as-choice": Bad({"parameters.1.values": ["sgd", None]}, f"{P1}.values[1]", "not null", False),
+    "too-many-choices": Bad({"parameters.1.values": list(range(1001))}, f"{P1}.values", "at most 1000"),
+    "repeated-name": Bad({"parameters.3.name": "lr"}, f"{P3}.name", "twice", P3),
+    "name-with-space": Bad({"parameters.3.name": "max depth"}, f"{P3}.name", "letters"),
+    "name-with-newline": Bad({"parameters.3.name": "depth\n"}, f"{P3}.name", "letters"),
+    "reserved-name": Bad({"parameters.3.name": "trial.number"}, f"{P3}.name", "rename"),
+    "name-of-fidelity": Bad({"parameters.3.name": "epoch"}, "fidelity.name", "also the name"),
+    "unknown-parent": Bad(
+        {"parameters.2.when": {"optimiser": [1]}}, f"{P2}.when.optimiser", "optimizer?", "parameters"
+    ),
+    "float-parent": Bad({"parameters.2.when": {"lr": [1]}}, f"{P2}.when.lr", "float", "parameters"),
+    "own-parent": Bad({"parameters.3.when": {"depth": [2]}}, f"{P3}.when.depth", "itself", "parameters"),
+    "when-without-list": Bad({"parameters.2.when.optimizer": "sgd"}, f"{P2}.when.optimizer", "brackets"),
+    "when-nothing": Bad({"parameters.2.when.optimizer": []}, f"{P2}.when.optimizer", "empty"),
+    "when-misspelt": Bad({"parameters.2.when.optimizer": ["SGD"]}, f"{P2}.when.optimizer[0]", '"sgd"?', False),
+    "when-off-step": Bad({"parameters.2.when": {"depth": [3]}}, f"{P2}.when.depth[0]", "never 3", False),
+    "when-out-of-range": Bad({"parameters.2.when": {"depth": [10]}}, f"{P2}.when.depth[0]", "never 10", False),
+    "when-true-for-one": Bad(
+        {"parameters.1.values": [0, 1], "parameters.2.when.optimizer": [True]},
+        f"{P2}.when.optimizer[0]",
+        "never",
+        False,
+    ),
+    "cycle": Bad(
+        {"parameters.1.when": {"depth": [2]}, "parameters.3.when": {"optimizer": ["sgd"]}}, f"{P1}.when", "cycle", False
+    ),
+    "fidelity-from-zero": Bad({"fidelity.min": 0}, "fidelity.min", "above 0"),
+    "fidelity-upside-down": Bad({"fidelity.min": 30}, "fidelity.min", "above max"),
+    "fidelity-reserved": Bad({"fidelity.name": "trial.start"}, "fidelity.name", "rename"),
+    "eta-one": Bad({"fidelity.eta": 1}, "fidelity.eta", "at least 2"),
+    "fraction-continued": Bad({"fidelity.min": 0.5, "fidelity.promotion": "continue"}, "fidelity.promotion", "restart"),
+    "scheduler-alone": Bad({"fidelity": None, "search.scheduler": "asha"}, "search.scheduler", "spec.fidelity"),
+    "halving-continued": Bad(
+        {"search.scheduler": "halving", "fidelity.promotion": "continue"}, "fidelity.promotion", "wait"
+    ),
+    "median-restarted": Bad(
+        {"search.scheduler": "median", "fidelity.promotion": "restart"}, "search.scheduler", "stop"
+    ),
+    "median-on-fraction": Bad({"search.scheduler": "median", "fidelity.min": 0.5}, "search.scheduler", "whole"),
+    "resume-without-storage": Bad({"fidelity.promotion": "resume"}, "storage", "on a cluster"),
+    "negative-seed": Bad({"search.seed": -1}, "search.seed", "at least 0"),
+    "huge-seed": Bad({"search.seed": 2**64}, "search.seed", "too large"),
+    "no-budget": Bad({"budget": None}, "budget", "required"),
+    "no-limit": Bad({"budget": {"failedTrials": 3}}, "budget", "trials, fullTrainings or duration"),
+    "no-trials": Bad({"budget.trials": 0}, "budget.trials", "at least 1"),
+    "half-a-trial": Bad({"budget.trials": 2.5}, "budget.trials", "whole"),
+    "days": Bad({"budget.duration": "2d"}, "budget.duration", "48h"),
+    "no-time": Bad({"budget.duration": "0h0.0s"}, "budget.duration", "above zero"),
+    "timeout-as-number": Bad({"trial.timeout": 30}, "trial.timeout", "unit"),
+    "timeout-without-unit": Bad({"trial.timeout": "30"}, "trial.timeout", "90s"),
+    "no-parallelism": Bad({"parallelism": 0}, "parallelism", "at least 1"),
+    "too-parallel": Bad({"parallelism": 1001}, "parallelism", "at most 1000"),
+    "claim-name": Bad({"storage.claimName": "My Disk"}, "storage.claimName", "lower-case"),
+    "no-trial": Bad({"trial": None}, "trial", "required"),
+    "no-image": Bad({"trial.image": None, "trial.podTemplate": pod()}, "trial.image", "on a cluster"),
+    "nothing-to-run": Bad({"trial.command": None}, "trial.command", "exactly one"),
+    "two-things-to-run": Bad({"trial.function": "train:main"}, "trial.command", "exactly one"),
+    "args-alone": Bad({"trial": {"image": "i", "function": "a:b", "args": ["c"]}}, "trial.args", "needs command"),
+    "function-dotted": Bad({"trial": {"image": "i", "function": "train.main"}}, "trial.function", "train:main"),
+    "function-as-file": Bad({"trial": {"image": "i", "function": "train.py:main"}}, "trial.function", "train:main"),
+    "command-as-text": Bad({"trial.command": "python train.py"}, "trial.command", "brackets"),
+    "number-in-command": Bad({"trial.args": ["--folds", 5]}, "trial.args[1]", "in quotes"),
+    "negative-gpus": Bad({"trial.gpus": -1}, "trial.gpus", "at least 0"),
+    "misspelt-limits": Bad({"trial.resources.limit": {"cpu": 1}}, "trial.resources.limit", "did you mean limits?"),
+    "quantity": Bad({"trial.resources.limits.memory": "4GB"}, "trial.resources.limits.memory", "4Gi"),
+    "value-twice": Bad(
+        {"trial.env": [{"name": "A", "value": "", "valueFrom": {}}]}, "trial.env[0].valueFrom", "remove one"
+    ),
+    "pod-spec-left-out": Bad({"trial.podTemplate.tolerations": []}, "trial.podTemplate.tolerations", "metadata, spec"),
+    "other-kind": Bad({"trial.podTemplate.kind": "RoleBinding"}, "trial.podTemplate.kind", "not a field"),
+    "other-namespace": Bad(
+        {"trial.podTemplate.metadata.namespace": "other"}, "trial.podTemplate.metadata.namespace", "remove"
+    ),
+    "template-command": Bad({"trial.podTemplate": pod(args=["x"])}, "trial.podTemplate.spec.containers", "move"),
+    "near-parameter": Bad({"trial.args": ["--o=$(optimiser)"]}, "trial.args[0]", "did you mean $(optimizer)?", False),
+    "near-by-case": Bad({"trial.command.1": "$(LR)"}, "trial.command[1]", "did you mean $(lr)?", False),
+    "near-by-space": Bad({"trial.command.1": "$( lr )"}, "trial.command[1]", "did you mean $(lr)?", False),
+    "near-fidelity": Bad(
+        {"trial.env": [{"name": "E", "value": "$(epochs)"}]}, "trial.env[0].value", "$(epoch)?", False
+    ),
+    "near-trial": Bad({"trial.args": ["$(trial.dir)"]}, "trial.args[0]", "did you mean $(trial.directory)?", False),
+    "clash": Bad({"trial.env": [{"name": "lr", "value": "1"}]}, "trial.env[0].name", "rename", "trial.env"),
+    "fidelity-clash": Bad({"trial.env": [{"name": "epoch"}]}, "trial.env[0].name", "rename", "trial.env"),
+    "conditional-alone": Bad({"trial.args": ["--momentum", "$(momentum)"]}, "trial.args[1]", "conditional", False),
+    "conditional-in-script": Bad({"trial.args": ["train --m=$(momentum)"]}, "trial.args[0]", "conditional", False),
+    "conditional-shared": Bad({"trial.args": ["--m=$(lr),$(momentum)"]}, "trial.args[0]", "conditional", False),
+}
+
+
+class Edit(NamedTuple):
+    changes: Changes
+    fixed: str | None = None
+    """The field below `spec` that refuses it once a trial exists."""
+
+
+EDITS: dict[str, Edit] = {
+    "goal": Edit({"objectives.0.goal": 0.1}),
+    "limits": Edit({"budget": {"duration": "1h"}, "parallelism": 5, "suspend": True}),
+    "hardware": Edit({"trial.gpus": 1, "trial.resources.limits.cpu": 2, "trial.podTemplate": pod()}),
+    "workers": Edit({"trial.timeout": "1m", "trial.reuse": True}),
+    "defaults-spelt-out": Edit(
+        {"objectives.0.aggregate": "last", "parameters.1.log": False, "fidelity.eta": 3, "search.seed": 0}
+    ),
+    "direction": Edit({"objectives.0.direction": "maximize"}, "objectives"),
+    "aggregate": Edit({"objectives.0.aggregate": "best"}, "objectives"),
+    "bound": Edit({"parameters.0.max": 0.5}, "parameters"),
+    "scale": Edit({"parameters.0.log": None}, "parameters"),
+    "parameter-order": Edit({"parameters": SPEC["parameters"][::-1]}, "parameters"),
+    "choice-order": Edit({"parameters.1.values": ["sgd", "adam"]}, "parameters"),
+    "choice": Edit({"parameters.1.values": ["lion", "sgd"]}, "parameters"),
+    "condition": Edit({"parameters.2.when.optimizer": ["adam"]}, "parameters"),
+    "no-condition": Edit({"parameters.2.when": None}, "parameters"),
+    "fidelity": Edit({"fidelity.max": 81}, "fidelity"),
+    "no-fidelity": Edit({"fidelity": None}, "fidelity"),
+    "seed": Edit({"search.seed": 1}, "search"),
+    "storage": Edit({"storage.claimName": "studies"}, "storage"),
+    "image": Edit({"trial.image": "train:2"}, "trial.image"),
+    "command": Edit({"trial.command.0": "fit"}, "trial.command"),
+    "args": Edit({"trial.args": ["-v"]}, "trial.args"),
+    "function": Edit({"trial.command": None, "trial.function": "train:main"}, "trial.function"),
+    "env": Edit({"trial.env": [{"name": "A", "value": "1"}]}, "trial.env"),
+    "folder": Edit({"trial.workingDir": "/code"}, "trial.workingDir"),
+}
+
+# Unquoted YAML, and what arrives on a cluster.
+SCALARS: dict[str, Any] = {
+    "1e-5": 0.00001,
+    "1.0e-5": 0.00001,
+    "1.e-3": 0.001,
+    ".5": 0.5,
+    "-.5": -0.5,
+    "1E3": 1000,
+    "1.0": 1,
+    "+1": 1,
+    "1.10": 1.1,
+    "010": 8,
+    "08": 8,
+    "0o10": 8,
+    "0x1F": 31,
+    "0b11": 3,
+    "1_000": 1000,
+    "9007199254740993": 2**53 + 1,
+    "9223372036854775808": float(2**63),
+    "1e30": 1e30,
+    "1e999": "1e999",
+    "True": True,
+    "FALSE": False,
+    "tRue": "tRue",
+    "1:30": "1:30",
+    "1.2.3": "1.2.3",
+    "_1": "_1",
+    "nan": "nan",
+    "None": "None",
+    "=": "=",
+    '"on"': "on",
+    '"010"': "010",
+    "'1.10'": "1.10",
+    "!!str 5": "5",
+}
+
+TEXT = """\
+apiVersion: halvard.dev/v1alpha1
+kind: Study
+metadata: {name: example}
+spec:
+  objectives: [{metric: loss, direction: minimize}]
+  parameters:
+    - {name: lr, type: float, min: 1e-5, max: 1, log: true}
+    - {name: mode, type: categorical, values: ["on", "010", "1.10"]}
+  budget: {trials: 10}
+  trial:
+    image: train:1
+    command: [train, --lr=$(lr)]
+"""
+
+
+def with_scalars(scalars: Any) -> str:
+    """The scalars stand in a part of the pod template that no schema describes."""
+    return TEXT + "    podTemplate:\n      spec:\n        scalars:\n" + "".join(f"        - {s}\n" for s in scalars)
