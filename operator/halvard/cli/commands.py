@@ -1,12 +1,106 @@
 """The commands and their options. Each imports what it needs when it runs, so that the others start quickly."""
 
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
 import click
 
+from halvard.cli.errors import Commands
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+Command = Callable[..., None]
+
+output_option = click.option(
+    "-o",
+    "--output",
+    type=click.Choice(["table", "json", "csv"]),
+    default="table",
+    show_default=True,
+    help="The format.",
+)
+
+
+def study_argument(command: Command) -> Command:
+    command = click.option("--context", help="The kubeconfig context to use.")(command)
+    command = click.option("-n", "--namespace", help="The study's namespace. The default is the context's.")(command)
+    return click.argument("study")(command)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="halvard", message="halvard %(version)s")
 def main() -> None:
-    """Tune models on Kubernetes, or on this machine with the same manifest."""
+    """Tune models on Kubernetes, or on this machine with the same manifest.
+
+    Wherever a command takes STUDY, give the folder of a local run or the name of a study on a cluster.
+    """
+
+
+@main.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--dir", "directory", type=click.Path(path_type=Path), help="Where to keep it.  [default: .halvard/NAME]")
+def run(file: Path, directory: Path | None) -> None:
+    """Run a study on this machine, or carry on with it."""
+    from halvard.cli.run import run
+
+    sys.exit(run(file, directory))
+
+
+@main.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--cluster", is_flag=True, help="Also require what only a cluster needs, such as an image.")
+def validate(files: tuple[Path, ...], cluster: bool) -> None:
+    """Check manifests without running them."""
+    from halvard.cli import manifests
+
+    manifests.validate(files, cluster)
+
+
+@main.command()
+@study_argument
+@output_option
+def trials(study: str, namespace: str | None, context: str | None, output: str) -> None:
+    """List a study's trials."""
+    from halvard.cli import queries, sources
+
+    with sources.open_source(study, namespace, context) as source:
+        queries.trials(source, output)
+
+
+@main.command()
+@study_argument
+@output_option
+def best(study: str, namespace: str | None, context: str | None, output: str) -> None:
+    """Show the best trial that was trained to the end."""
+    from halvard.cli import queries, sources
+
+    with sources.open_source(study, namespace, context) as source:
+        queries.best(source, output)
+
+
+@main.command()
+@study_argument
+@output_option
+def status(study: str, namespace: str | None, context: str | None, output: str) -> None:
+    """Show how a study is going."""
+    from halvard.cli import queries, sources
+
+    with sources.open_source(study, namespace, context) as source:
+        queries.status(source, output)
+
+
+@main.command()
+@study_argument
+@click.argument("trial", type=click.IntRange(min=0), required=False)
+@click.option("-f", "--follow", is_flag=True, help="Keep printing until the trial stops.")
+def logs(study: str, namespace: str | None, context: str | None, trial: int | None, follow: bool) -> None:
+    """Print a trial's output.
+
+    TRIAL is its number. The default is the newest trial that is running, or else the newest.
+    """
+    from halvard.cli import queries, sources
+
+    with sources.open_source(study, namespace, context) as source:
+        queries.logs(source, trial, follow)
 
 
 @main.command()

@@ -1,0 +1,65 @@
+"""Studies and trials for other programs."""
+
+import csv
+import json
+import sys
+
+from halvard.api.base import Model, Value
+from halvard.api.spec import StudySpec
+from halvard.api.study import Study
+from halvard.api.trial import Trial
+from halvard.cli.terminal import plain
+from halvard_trial.placeholders import spell
+
+Row = dict[str, Value | None]
+TRIAL_COLUMNS = ("number", "phase", "reason", "score", "resource", "seconds")
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def print_json(content: Model | list[Trial]) -> None:
+    document = [trial.dump() for trial in content] if isinstance(content, list) else content.dump()
+    print(json.dumps(document, indent=2))
+
+
+def print_trials_csv(spec: StudySpec, trials: list[Trial]) -> None:
+    rows = [_trial_row(trial) for trial in trials]
+    first = [*TRIAL_COLUMNS, *(f"params.{parameter.name}" for parameter in spec.parameters)]
+    _print_csv([*first, *sorted({column for row in rows for column in row}.difference(first))], rows)
+
+
+def print_status_csv(study: Study) -> None:
+    status, best = study.status, study.status.best
+    row: Row = {
+        "name": study.metadata.name,
+        "phase": status.phase,
+        **status.trials.dump(),
+        "seconds": status.active_seconds,
+        "best": best.trial if best else None,
+        "score": best.score if best else None,
+    }
+    _print_csv(list(row), [row])
+
+
+def _trial_row(trial: Trial) -> Row:
+    status = trial.status
+    values = (trial.spec.number, status.phase, status.reason, status.score, status.resource, status.seconds)
+    # Early values have columns of their own, so that sorting by a metric never puts a pruned trial first.
+    prefix = "metrics" if status.phase == "Succeeded" else "partial"
+    return {
+        **dict(zip(TRIAL_COLUMNS, values, strict=True)),
+        **{f"params.{name}": value for name, value in trial.spec.params.items()},
+        **{f"{prefix}.{name}": value for name, value in status.metrics.items()},
+    }
+
+
+def _print_csv(columns: list[str], rows: list[Row]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(map(_cell, columns))
+    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+
+
+def _cell(value: Value | None) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else spell(value)
+    text = plain(value)
+    return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text

@@ -1,0 +1,117 @@
+"""What `halvard run` shows while it works: a live table on a terminal, and plain lines anywhere else."""
+
+import heapq
+import textwrap
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Group, RenderableType
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+from halvard.api.duration import seconds
+from halvard.api.study import Study, StudyStatus, TrialCounts
+from halvard.api.trial import Trial
+from halvard.cli import text
+from halvard.cli.tables import trial_table
+from halvard.cli.terminal import Terminal
+from halvard.control.ports import Cause
+from halvard.local.store import Observer
+
+LEADERS, MOST_ROWS = 5, 20
+
+
+@contextmanager
+def progress(terminal: Terminal, study: Study, earlier: list[Trial]) -> Iterator[Observer]:
+    if not (terminal.is_interactive and terminal.file.isatty()):
+        yield Lines(terminal, study, earlier)
+        return
+    board = Board(terminal, study, earlier)
+    with Live(board, console=terminal, refresh_per_second=4):
+        yield board
+    terminal.say()
+
+
+class Lines:
+    """A line for each trial that ends, pauses or has to run again."""
+
+    def __init__(self, terminal: Terminal, study: Study, earlier: list[Trial]) -> None:
+        self._terminal, self._spec, self._status = terminal, study.spec, study.status
+        self._trials = {trial.spec.number: trial for trial in earlier}
+
+    def trial_changed(self, trial: Trial) -> None:
+        before = self._trials.pop(trial.spec.number, None)
+        self._trials[trial.spec.number] = trial  # so the dict runs from the oldest change to the newest
+        if self._deserves_line(trial) and (before is None or before.status.phase != trial.status.phase):
+            self._terminal.say(self._line(trial))
+
+    def status_changed(self, status: StudyStatus) -> None:
+        self._status = status
+
+    def announced(self, cause: Cause, *, warning: bool) -> None:
+        # A failed trial has a line already, and a failed study has the conclusion.
+        if warning and cause.reason not in ("TrialFailed", "TrialRepeated") and self._status.phase != "Failed":
+            self._terminal.say(f"Warning: {cause.message}", "yellow")
+
+    def _deserves_line(self, trial: Trial) -> bool:
+        if trial.status.phase == "Pending":
+            return trial.status.reason not in (None, "Interrupted")
+        return trial.status.phase != "Running"
+
+    def _line(self, trial: Trial) -> str:
+        status, metric = trial.status, self._spec.objectives[0].metric
+        start, settings = f"Trial {trial.spec.number} {status.phase.lower()}", text.pairs(trial.spec.params)
+        if status.phase == "Pending":
+            return f"Trial {trial.spec.number} will run again: {text.single_line(status.message or '')}"
+        if status.phase == "Failed":
+            return f"{start}: {status.reason}, with {settings}\n{textwrap.indent(status.message or '', '    ')}"
+        result = text.result(self._spec, trial, metric)
+        return f"{start}: {metric} {result}, with {settings}" if result else f"{start}, with {settings}"
+
+
+class Board(Lines):
+    """The leaders and the latest trials. The first failure of each kind is printed above it in full."""
+
+    def __init__(self, terminal: Terminal, study: Study, earlier: list[Trial]) -> None:
+        super().__init__(terminal, study, earlier)
+        self._started = time.monotonic() - study.status.active_seconds
+        self._explained: set[str | None] = set()
+
+    def _deserves_line(self, trial: Trial) -> bool:
+        if trial.status.phase != "Failed" or trial.status.reason in self._explained:
+            return False
+        self._explained.add(trial.status.reason)
+        return True
+
+    def __rich__(self) -> RenderableType:
+        trials = list(self._trials.values())  # this runs in another thread
+        counts = TrialCounts(**Counter(trial.status.phase.lower() for trial in trials))
+        leaders = self._leaders(trials)
+        room = max(0, min(MOST_ROWS, self._terminal.height - 6) - len(leaders))
+        latest = sorted(trials, key=lambda trial: trial.status.phase == "Running")[::-1]
+        others = [trial for trial in latest[: room + len(leaders)] if trial not in leaders][:room]
+        rows = [*leaders, *sorted(others, key=lambda trial: -trial.spec.number)]
+        table = trial_table(self._spec, rows, leaders[0].spec.number if leaders else None, crop=True)
+        return Group(Text(), table, Text(), self._summary(counts))
+
+    def _leaders(self, trials: list[Trial]) -> list[Trial]:
+        sign = -1 if self._spec.objectives[0].direction == "maximize" else 1
+        scored = (trial for trial in trials if trial.status.phase == "Succeeded" and trial.status.score is not None)
+        return heapq.nsmallest(LEADERS, scored, key=lambda trial: (sign * (trial.status.score or 0), trial.spec.number))
+
+    def _summary(self, counts: TrialCounts) -> Table:
+        elapsed, budget = time.monotonic() - self._started, self._spec.budget
+        spent = max(
+            (counts.succeeded + counts.pruned + counts.failed) / budget.trials if budget.trials else 0,
+            self._status.full_trainings / budget.full_trainings if budget.full_trainings else 0,
+            elapsed / seconds(budget.duration) if budget.duration else 0,
+        )
+        spent = 1 if self._status.phase == "Succeeded" else min(spent, 1)
+        summary = Table.grid(padding=(0, 2))
+        bar = ProgressBar(total=1, completed=spent, width=16, complete_style="cyan", finished_style="green")
+        summary.add_row(bar, f"{spent:4.0%}", text.duration(elapsed), text.counts(counts))
+        return summary

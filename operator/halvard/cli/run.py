@@ -1,0 +1,68 @@
+"""The `run` command."""
+
+import asyncio
+import os
+import signal
+from pathlib import Path
+
+from halvard.api.study import Study, StudyStatus
+from halvard.cli import manifests, text
+from halvard.cli.errors import FAILED, BadInputError, exit_code_for
+from halvard.cli.progress import progress
+from halvard.cli.tables import show_best
+from halvard.cli.terminal import Terminal
+from halvard.local.claim import claim
+from halvard.local.environment import worker_environment, working_directory
+from halvard.local.folder import DEFAULT_PARENT, LocalError, StudyFolder
+from halvard.local.launcher import LocalLauncher
+
+
+def run(path: Path, directory: Path | None) -> int:
+    """Gives the exit code."""
+    manifest, terminal = manifests.read(path), Terminal()
+    spec = manifest.spec
+    if spec.trial is None:
+        raise BadInputError("spec.trial: say what each trial runs.")
+    folder = StudyFolder(directory or DEFAULT_PARENT / manifest.metadata.name)
+    try:
+        project = working_directory(spec.trial, path.parent)
+        launcher = LocalLauncher(spec, folder, project, worker_environment(spec, os.environ))
+        with claim(folder, manifest) as study:
+            status, stopped_by = _run_with_progress(terminal, study, folder, launcher)
+    except LocalError as error:
+        raise BadInputError(str(error)) from error
+
+    _conclude(terminal, status, folder)
+    if status.phase == "Failed":
+        return FAILED
+    if stopped_by and status.phase != "Succeeded":
+        return exit_code_for(stopped_by)
+    return FAILED if status.phase == "Succeeded" and status.best is None else 0
+
+
+def _run_with_progress(
+    terminal: Terminal, study: Study, folder: StudyFolder, launcher: LocalLauncher
+) -> tuple[StudyStatus, signal.Signals | None]:
+    earlier = folder.trials()
+    terminal.say(f"{'Carrying on with' if earlier else 'Starting'} {study.metadata.name} in {folder.path}", "bold")
+
+    from halvard.local.runner import run_study  # brings in numpy and scipy, which a refusal need not wait for
+
+    with progress(terminal, study, earlier) as observer:
+        return asyncio.run(run_study(study, folder, launcher, observer))
+
+
+def _conclude(terminal: Terminal, status: StudyStatus, folder: StudyFolder) -> None:
+    reasons = {condition.type: condition.message for condition in status.conditions if condition.status == "True"}
+    if status.phase == "Succeeded":
+        terminal.say(f"The study is complete. {reasons.get('Complete', '')}", "green")
+    elif status.phase == "Failed":
+        terminal.say(f"The study failed. {reasons.get('Failed', '')}", "red")
+    elif folder.study().spec.suspend:
+        terminal.say("The study is suspended. To carry on, set spec.suspend to false and run it again.", "yellow")
+    else:
+        terminal.say("Stopped. To carry on, run the same command again.", "yellow")
+    terminal.say(f"Trials: {text.counts(status.trials)}")
+    if status.best and (best := folder.trial(status.best.trial)):
+        show_best(terminal, best)
+    terminal.say(f"The results and logs are in {folder.path}")

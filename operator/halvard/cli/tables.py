@@ -1,0 +1,75 @@
+"""Studies and trials laid out for people."""
+
+from collections.abc import Iterable
+
+from rich.table import Column, Table
+from rich.text import Text
+
+from halvard.api.spec import StudySpec
+from halvard.api.study import Study
+from halvard.api.trial import Trial
+from halvard.cli import text
+from halvard.cli.terminal import Terminal, plain
+from halvard_trial.placeholders import spell
+
+PHASE_STYLES = {"Running": "cyan", "Succeeded": "green", "Failed": "red", "Paused": "yellow", "Suspended": "yellow"}
+
+
+def trial_table(spec: StudySpec, trials: Iterable[Trial], best: int | None, *, crop: bool = False) -> Table:
+    metrics = [objective.metric for objective in spec.objectives]
+    table = Table(
+        Column("Trial", justify="right", no_wrap=True),
+        Column("Phase", no_wrap=True),
+        *(Column(text.single_line(metric), no_wrap=True) for metric in metrics),
+        Column("Time", justify="right", no_wrap=True),
+        Column("Settings", overflow="fold", no_wrap=crop, ratio=1),
+        box=None,
+        pad_edge=False,
+        expand=crop,
+    )
+    for trial in trials:
+        status, is_best = trial.status, trial.spec.number == best
+        results = [text.result(spec, trial, metric) for metric in metrics]
+        if status.phase == "Failed":
+            results[0] = text.single_line(status.reason or "")
+        table.add_row(
+            f"{'* ' if is_best else ''}{trial.spec.number}",
+            Text(status.phase, PHASE_STYLES.get(status.phase, "dim")),
+            *(Text(result, "" if status.phase == "Succeeded" else "dim") for result in results),
+            text.duration(status.seconds) if status.seconds else "",
+            Text(text.pairs(trial.spec.params), overflow="ellipsis" if crop else None),
+            style="bold" if is_best else None,
+        )
+    return table
+
+
+def show_best(terminal: Terminal, trial: Trial) -> None:
+    """Settings are given in full, since they will be copied."""
+    terminal.say(f"Best: trial {trial.spec.number}, with {text.pairs({**trial.status.metrics})}", "bold")
+    for name, value in trial.spec.params.items():
+        terminal.say(f"  {name}: {spell(value)}")
+
+
+def show_status(terminal: Terminal, study: Study) -> None:
+    status = study.status
+    rows = [("Study", study.metadata.name), ("Phase", status.phase)]
+    if status.sampler:
+        rows.append(("Search", f"sampler {status.sampler}, scheduler {status.scheduler}"))
+    rows += [("Trials", text.counts(status.trials)), ("Time", text.duration(status.active_seconds))]
+    if status.best:
+        rows.append(("Best", f"trial {status.best.trial}, with {text.pairs({**status.best.metrics})}"))
+        rows.append(("Settings", text.pairs(status.best.params)))
+    rows += [
+        (condition.type, f"{condition.reason}: {condition.message}" if condition.message else condition.reason)
+        for condition in status.conditions
+        if _is_news(condition.type, condition.status == "True")
+    ]
+    for label, value in rows:
+        indented = plain(value).replace("\n", "\n" + " " * 11)
+        terminal.print(Text.assemble((f"{plain(label):<10} ", "bold"), indented), soft_wrap=True)
+
+
+def _is_news(condition: str, holds: bool) -> bool:
+    if condition in ("Ready", "Stalled"):  # these repeat the others, for Helm and Flux
+        return False
+    return not holds if condition == "Pruning" else holds

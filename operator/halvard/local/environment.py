@@ -1,0 +1,55 @@
+"""Stand-ins for what an image and a pod give a trial: a working directory and environment variables."""
+
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from halvard.api.spec import StudySpec
+from halvard.api.template import TrialTemplate
+from halvard.control.assignment import fixed_env
+from halvard.local.folder import LocalError
+from halvard_trial.placeholders import expand
+
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+def working_directory(template: TrialTemplate, manifest_folder: Path) -> Path:
+    declared = Path(template.working_dir or ".")
+    if (manifest_folder / declared).is_dir():
+        return (manifest_folder / declared).resolve()
+    if declared.is_absolute():  # a path inside the image
+        return manifest_folder.resolve()
+    raise LocalError(f"spec.trial.workingDir: there is no folder {manifest_folder / declared}.")
+
+
+def worker_environment(spec: StudySpec, inherited: Mapping[str, str]) -> dict[str, str]:
+    environment = dict(inherited)
+    if not (inherited.get("VIRTUAL_ENV") or inherited.get("CONDA_PREFIX")):
+        environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), inherited.get("PATH", os.defpath)])
+    environment |= _declared(spec, inherited)
+
+    # Each numerical library would take every core, and parallel trials would then crawl.
+    threads = environment.get("OMP_NUM_THREADS", str(max(1, _cores() // spec.parallelism)))
+    return dict.fromkeys(THREAD_VARIABLES, threads) | environment
+
+
+def _declared(spec: StudySpec, inherited: Mapping[str, str]) -> dict[str, str]:
+    declared: dict[str, str] = {}
+    for variable in fixed_env(spec):
+        if variable.value_from is None:
+            declared[variable.name] = expand(variable.value or "", declared)
+        elif variable.name in inherited:
+            declared[variable.name] = inherited[variable.name]
+        elif not any(isinstance(source, dict) and source.get("optional") for source in variable.value_from.values()):
+            raise LocalError(
+                f"spec.trial.env: {variable.name} has a valueFrom, which only a cluster can read. "
+                f"Set {variable.name} in your environment to run the study here."
+            )
+    return declared
+
+
+def _cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

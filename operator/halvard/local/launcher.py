@@ -1,0 +1,59 @@
+"""The study loop's Launcher, with processes in place of pods."""
+
+import asyncio
+import shutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from weakref import WeakSet
+
+from halvard.api.spec import StudySpec
+from halvard.control.ports import Cause, Worker, Workspace
+from halvard.local.folder import StudyFolder
+from halvard.local.mirror import mirror, tidy
+from halvard.local.worker import LocalWorker
+
+
+class LocalLauncher:
+    def __init__(self, spec: StudySpec, folder: StudyFolder, project: Path, environment: dict[str, str]) -> None:
+        self._folder = StudyFolder(folder.path.resolve())
+        self._project, self._environment = project, environment
+        self._isolates = bool(spec.trial and spec.trial.command and not spec.trial.reuse)
+        self._resumes = spec.promotion == "resume"
+        self._workers: WeakSet[LocalWorker] = WeakSet()
+
+    async def existing(self) -> list[Worker]:
+        return []  # workers end with the process that started them
+
+    async def launch(self) -> Worker:
+        worker = await LocalWorker.launch(self._project, self._environment)
+        self._workers.add(worker)
+        return worker
+
+    async def close(self) -> None:
+        """Ends the workers that a loop leaves when it fails."""
+        await asyncio.gather(*(worker.close() for worker in self._workers))
+
+    def reusable(self, worker: Worker) -> bool:
+        return True  # a command is a new process in a new folder anyway
+
+    def obstacle(self) -> Cause | None:
+        return None
+
+    @asynccontextmanager
+    async def workspace(self, number: int) -> AsyncIterator[Workspace]:
+        directory = self._folder.trial_directory(number)
+        if not self._isolates:
+            yield Workspace(str(directory), str(self._project))
+            return
+        work = directory / "work"
+        await asyncio.to_thread(self._prepare, work)
+        try:
+            yield Workspace(str(directory), str(work))
+        finally:
+            await asyncio.to_thread(tidy, self._project, work)
+
+    def _prepare(self, work: Path) -> None:
+        if work.exists() and not self._resumes:
+            shutil.rmtree(work)
+        mirror(self._project, work, leave_out=self._folder.path)

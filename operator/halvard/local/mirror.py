@@ -1,0 +1,95 @@
+"""A trial's own view of the project folder, so that what one trial writes reaches neither the user nor another trial.
+
+Folders are real and small files are copies, since a script may overwrite them. The rest are links, which keeps the
+cost of a mirror bounded however large the project is.
+"""
+
+import os
+import shutil
+from collections import deque
+from itertools import islice
+from pathlib import Path
+
+from halvard.local.folder import DEFAULT_PARENT, LOCK_NAME
+
+MAX_ENTRIES = 1000
+MAX_FOLDER_ENTRIES = 200
+MAX_COPY_BYTES = 64 * 2**20
+MAX_TOTAL_COPY_BYTES = 128 * 2**20
+
+SOURCE_SUFFIXES = {".py", ".pyc", ".pyi", ".sh", ".r", ".jl", ".so", ".c", ".cc", ".cpp", ".cu", ".h"}
+MARKS_OF_A_WHOLE = {"pyvenv.cfg", "conda-meta", LOCK_NAME}
+
+
+def mirror(project: Path, target: Path, leave_out: Path) -> None:
+    """Whatever `target` already holds stays. Shallow entries have the first claim on the limits."""
+    entries_left, bytes_left = MAX_ENTRIES, MAX_TOTAL_COPY_BYTES
+    target.mkdir(parents=True, exist_ok=True)
+    queue = deque(_smallest_first(list(project.iterdir())))
+    while queue:
+        source = queue.popleft()
+        twin = target / source.relative_to(project)
+        if source == leave_out or source.name == DEFAULT_PARENT.name or twin.is_symlink() or twin.is_file():
+            continue
+        children = _children(source, min(entries_left, MAX_FOLDER_ENTRIES))
+        if children is not None:
+            twin.mkdir(exist_ok=True)
+            entries_left -= len(children)
+            queue.extend(_smallest_first(children))
+        elif twin.exists():
+            continue
+        elif _may_be_overwritten(source) and (size := _size(source)) <= min(bytes_left, MAX_COPY_BYTES):
+            shutil.copy2(source, twin)
+            bytes_left -= size
+        else:
+            twin.symlink_to(source)
+
+
+def tidy(project: Path, target: Path) -> None:
+    """Leaves in `target` only what the trial wrote, and removes it if that is nothing."""
+    if not target.is_dir():
+        return
+    for twin in list(target.iterdir()):
+        source = project / twin.name
+        if twin.is_symlink():
+            if twin.readlink() == source:
+                twin.unlink()
+        elif twin.is_dir() and source.is_dir():
+            tidy(source, twin)
+        elif twin.is_file() and source.is_file() and _stamp(twin) == _stamp(source):
+            twin.unlink()
+    if not any(target.iterdir()):
+        target.rmdir()
+
+
+def _children(source: Path, limit: int) -> list[Path] | None:
+    """None for a file, and for a folder that is to be linked whole."""
+    if source.name.startswith(".") or source.is_symlink() or not source.is_dir():
+        return None
+    if not os.access(source, os.R_OK | os.X_OK):
+        return None
+    with os.scandir(source) as entries:
+        names = [entry.name for entry in islice(entries, limit + 1)]
+    if len(names) > limit or MARKS_OF_A_WHOLE.intersection(names):
+        return None
+    return [source / name for name in names]
+
+
+def _may_be_overwritten(source: Path) -> bool:
+    return source.suffix.lower() not in SOURCE_SUFFIXES and os.access(source, os.R_OK) and source.is_file()
+
+
+def _smallest_first(paths: list[Path]) -> list[Path]:
+    return sorted(paths, key=lambda path: (_size(path), path.name))
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError:  # a dangling link, or a file that has just gone
+        return 0
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns

@@ -1,0 +1,96 @@
+"""Reads a study's folder, whether or not something is running it."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from halvard.api.study import Best, Condition, Study, TrialCounts
+from halvard.api.trial import Trial
+from halvard.local.folder import StudyFolder
+
+FOLLOW_SECONDS = 0.2
+
+
+class FolderReader:
+    """A runner that was killed left its study and trials marked as running. This shows them as they really are."""
+
+    def __init__(self, path: Path) -> None:
+        self._folder = StudyFolder(path)
+
+    def study(self) -> Study:
+        running = self._folder.is_running()
+        study = self._folder.study()
+        up_to_date = study.status.observed_generation == study.metadata.generation
+        if not running and (study.status.phase in ("Pending", "Running") or not up_to_date):
+            self._mark_interrupted(study)
+        return study
+
+    def trials(self) -> list[Trial]:
+        running = self._folder.is_running()
+        return [trial if running else _at_rest(trial) for trial in self._folder.trials()]
+
+    def trial(self, number: int) -> Trial | None:
+        running = self._folder.is_running()
+        trial = self._folder.trial(number)
+        return trial if running or trial is None else _at_rest(trial)
+
+    def log(self, trial: Trial, *, follow: bool) -> Iterator[bytes] | None:
+        path = self._folder.trial_directory(trial.spec.number) / "output.log"
+        while follow and not path.exists() and self._is_under_way(trial.spec.number):
+            time.sleep(FOLLOW_SECONDS)
+        return self._lines(path, trial.spec.number, follow) if path.exists() else None
+
+    def _lines(self, path: Path, number: int, follow: bool) -> Iterator[bytes]:
+        with path.open("rb") as file:
+            unfinished = b""
+            while True:
+                more_to_come = follow and self._is_under_way(number)
+                for piece in file:
+                    unfinished += piece
+                    if piece.endswith(b"\n"):
+                        yield unfinished
+                        unfinished = b""
+                if not more_to_come:
+                    break
+                time.sleep(FOLLOW_SECONDS)
+        if unfinished:
+            yield unfinished
+
+    def _is_under_way(self, number: int) -> bool:
+        trial = self._folder.trial(number)
+        return self._folder.is_running() and trial is not None and trial.status.phase in ("Pending", "Running")
+
+    def _mark_interrupted(self, study: Study) -> None:
+        # The stored status can be a second behind the trials, so its totals are worked out again.
+        status, trials = study.status, self.trials()
+        status.phase = "Suspended"
+        status.trials = TrialCounts(**Counter(trial.status.phase.lower() for trial in trials))
+        status.best = _best(study, trials)
+        last_write = datetime.fromtimestamp(self._folder.study_file.stat().st_mtime, UTC)
+        status.conditions = [
+            Condition(
+                type="Suspended",
+                status="True",
+                reason="Interrupted",
+                message="No process is working on this study. `halvard run` carries on with it.",
+                last_transition_time=last_write.strftime("%Y-%m-%dT%H:%M:%SZ"),
+            )
+        ]
+
+
+def _at_rest(trial: Trial) -> Trial:
+    if trial.status.phase == "Running":
+        trial.status.phase = "Pending"
+    return trial
+
+
+def _best(study: Study, trials: list[Trial]) -> Best | None:
+    sign = -1 if study.spec.objectives[0].direction == "maximize" else 1
+    results = [
+        Best(trial=trial.spec.number, params=trial.spec.params, metrics=trial.status.metrics, score=trial.status.score)
+        for trial in trials
+        if trial.status.phase == "Succeeded" and trial.status.score is not None
+    ]
+    return min(results, key=lambda result: sign * (result.score or 0), default=None)

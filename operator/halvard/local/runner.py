@@ -1,0 +1,37 @@
+"""Runs a study on this machine until it ends or a signal stops it."""
+
+import asyncio
+import signal
+
+from halvard.api.study import Study, StudyStatus
+from halvard.control.loop import StudyLoop
+from halvard.local.folder import LocalError, StudyFolder
+from halvard.local.launcher import LocalLauncher
+from halvard.local.store import FolderStore, Observer
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+async def run_study(
+    study: Study, folder: StudyFolder, launcher: LocalLauncher, observer: Observer
+) -> tuple[StudyStatus, signal.Signals | None]:
+    """Gives the last status, and the signal that stopped the study, if one did."""
+    store = FolderStore(folder, study, observer)
+    study_loop = StudyLoop(study, store, launcher)
+    stopped_by = None
+
+    def stop(received: signal.Signals) -> None:
+        nonlocal stopped_by
+        stopped_by = stopped_by or received
+        study_loop.interrupt()
+
+    for each in STOP_SIGNALS:
+        asyncio.get_running_loop().add_signal_handler(each, stop, each)
+    try:
+        status = await study_loop.run()
+    except* OSError as errors:  # such as a full disk
+        raise LocalError(f"{errors.exceptions[0]}\nOnce that is mended, run the same command to carry on.") from errors
+    finally:
+        await launcher.close()
+        store.close()
+    return status, stopped_by

@@ -1,0 +1,55 @@
+"""The study loop's Store, in a folder."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Protocol
+
+from halvard.api.study import Study, StudyStatus
+from halvard.api.trial import Trial
+from halvard.control.ports import Cause
+from halvard.local.files import write_atomically
+from halvard.local.folder import StudyFolder, study_json, trial_json
+
+
+class Observer(Protocol):
+    """Hears of each change once it is stored."""
+
+    def trial_changed(self, trial: Trial) -> None: ...
+
+    def status_changed(self, status: StudyStatus) -> None: ...
+
+    def announced(self, cause: Cause, *, warning: bool) -> None: ...
+
+
+class FolderStore:
+    def __init__(self, folder: StudyFolder, study: Study, observer: Observer) -> None:
+        self._folder, self._study, self._observer = folder, study, observer
+        # One thread, so that writes land in order even when the task that asked for one is cancelled.
+        self._writer = ThreadPoolExecutor(max_workers=1)
+
+    async def trials(self) -> list[Trial]:
+        return await asyncio.to_thread(self._folder.trials)
+
+    async def create_trial(self, trial: Trial) -> None:
+        await self.update_trial(trial)
+
+    async def update_trial(self, trial: Trial) -> None:
+        stored = trial.model_copy(deep=True)
+        await self._write(self._folder.record_file(stored.spec.number), trial_json(stored))
+        self._observer.trial_changed(stored)
+
+    async def update_status(self, status: StudyStatus) -> None:
+        stored = self._study.model_copy(update={"status": status.model_copy(deep=True)})
+        await self._write(self._folder.study_file, study_json(stored))
+        self._observer.status_changed(stored.status)
+
+    async def announce(self, cause: Cause, *, warning: bool = False) -> None:
+        self._observer.announced(cause, warning=warning)
+
+    def close(self) -> None:
+        """Returns once no write is under way."""
+        self._writer.shutdown()
+
+    async def _write(self, path: Path, text: str) -> None:
+        await asyncio.get_running_loop().run_in_executor(self._writer, write_atomically, path, text)
