@@ -889,6 +889,9 @@ spec:
               resource:
                 type: number
                 description: The step that it has reached.
+              start:
+                type: integer
+                description: The step at which it was last paused, under `resume`.
               target:
                 type: number
                 description: The resource that its latest run was given.

@@ -56,6 +56,8 @@ class TrialStatus(Model):
     """Its value of the first objective, once it has succeeded."""
     resource: Number | None = None
     """The step that it has reached."""
+    start: int | None = None
+    """The step at which it was last paused, under `resume`."""
     target: Number | None = None
     """The resource that its latest run was given."""
     attempt: int = 1

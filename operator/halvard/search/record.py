@@ -70,6 +70,7 @@ class Record:
             message=self.cause.message if self.cause else None,
             metrics=self.metrics,
             resource=self.resource,
+            start=self.start or None,
             target=self.target,
             attempt=self.attempt,
             rungs=[Rung(resource=level, metrics=metrics) for level, metrics in self.rungs.items()],
@@ -88,6 +89,7 @@ class Record:
             phase=status.phase,
             cause=Cause(status.reason, status.message or "") if status.reason else None,
             attempt=status.attempt,
+            start=status.start or 0,
             resource=status.resource,
             # Until a step is over, a stored trial's metrics are only a glimpse of it.
             metrics={} if status.phase == "Running" and not curve.steps else dict(status.metrics),
