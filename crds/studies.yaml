@@ -526,7 +526,8 @@ spec:
                               - name
                             maxItems: 64
                         x-kubernetes-preserve-unknown-fields: true
-                    description: Anything else that a pod can say. The container named `trial` is the one that trains.
+                    description: Anything else that a pod's `metadata` and `spec` can say. The container named `trial`
+                      trains.
                 x-kubernetes-validations:
                 - rule: has(self.command) != has(self.__function__)
                   message: exactly one of command and function is required; give a program to run, or a module:function
@@ -559,36 +560,6 @@ spec:
             - objectives
             - parameters
             - budget
-            x-kubernetes-validations:
-            - rule: '!has(self.fidelity) || self.parameters.all(p, p.name != self.fidelity.name)'
-              message: is also the name of a parameter; remove that parameter, as the scheduler sets the fidelity
-              fieldPath: .fidelity.name
-            - rule: has(self.fidelity) || self.search.scheduler in ['auto', 'none']
-              message: needs a resource to cut short; add spec.fidelity, or use scheduler none
-              fieldPath: .search.scheduler
-            - rule: '!(self.search.scheduler in [''halving'', ''hyperband'']) || self.?fidelity.?promotion.orValue('''')
-                != ''continue'''
-              message: cannot be continue under a scheduler that makes trials wait; use restart or resume, or scheduler
-                asha
-              fieldPath: .fidelity.promotion
-            - rule: self.search.scheduler != 'median' || !has(self.fidelity) || (self.fidelity.?promotion.orValue('continue')
-                == 'continue' && !(self.fidelity.min != double(int(self.fidelity.min)) || self.fidelity.max != double(int(self.fidelity.max))))
-              message: median can only stop running trials; use promotion continue with whole numbers, or scheduler
-                asha
-              fieldPath: .search.scheduler
-            - rule: has(self.storage) || self.?fidelity.?promotion.orValue('') != 'resume'
-              message: is required on a cluster for promotion resume; name a claim for the checkpoints, or use restart
-              fieldPath: .storage
-            - rule: self.parameters.all(p, !has(dyn(p).when) || size(dyn(p).when) == self.parameters.filter(q, dyn(p).when[?q.name].hasValue()
-                && q.type != 'float' && q.name != p.name).size())
-              message: each name under when must be another parameter, of type categorical, ordinal or int
-              fieldPath: .parameters
-            - rule: '!self.?trial.?env.hasValue() || self.trial.env.all(e, (has(e.value) && e.value == ''$('' +
-                e.name + '')'') || !((has(self.fidelity) && self.fidelity.name == e.name) || self.parameters.exists(p,
-                p.name == e.name)))'
-              message: a variable named like a parameter or the fidelity must have exactly $(name) as its value;
-                or rename it
-              fieldPath: .trial.env
           status:
             type: object
             description: How the study is going.
@@ -718,6 +689,47 @@ spec:
         - rule: has(self.spec.trial)
           message: is required; give the command or function that each trial runs
           fieldPath: .spec.trial
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.fidelity) || self.spec.parameters.all(p,
+            p.name != self.spec.fidelity.name))
+          message: is also the name of a parameter; remove that parameter, as the scheduler sets the fidelity
+          fieldPath: .spec.fidelity.name
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (has(self.spec.fidelity) || self.spec.search.scheduler
+            in ['auto', 'none'])
+          message: needs a resource to cut short; add spec.fidelity, or use scheduler none
+          fieldPath: .spec.search.scheduler
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!(self.spec.search.scheduler in
+            ['halving', 'hyperband']) || self.spec.?fidelity.?promotion.orValue('') != 'continue')
+          message: cannot be continue under a scheduler that makes trials wait; use restart or resume, or scheduler
+            asha
+          fieldPath: .spec.fidelity.promotion
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (self.spec.search.scheduler !=
+            'median' || !has(self.spec.fidelity) || (self.spec.fidelity.?promotion.orValue('continue') == 'continue'
+            && !(self.spec.fidelity.min != double(int(self.spec.fidelity.min)) || self.spec.fidelity.max != double(int(self.spec.fidelity.max)))))
+          message: median can only stop running trials; use promotion continue with whole numbers, or scheduler
+            asha
+          fieldPath: .spec.search.scheduler
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (has(self.spec.storage) || self.spec.?fidelity.?promotion.orValue('')
+            != 'resume')
+          message: is required on a cluster for promotion resume; name a claim for the checkpoints, or use restart
+          fieldPath: .spec.storage
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (self.spec.parameters.all(p, !has(dyn(p).when)
+            || size(dyn(p).when) == self.spec.parameters.filter(q, dyn(p).when[?q.name].hasValue() && q.type !=
+            'float' && q.name != p.name).size()))
+          message: each name under when must be another parameter, of type categorical, ordinal or int
+          fieldPath: .spec.parameters
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!self.spec.?trial.?env.hasValue()
+            || self.spec.trial.env.all(e, (has(e.value) && e.value == '$(' + e.name + ')') || !((has(self.spec.fidelity)
+            && self.spec.fidelity.name == e.name) || self.spec.parameters.exists(p, p.name == e.name))))
+          message: a variable named like a parameter or the fidelity must have exactly $(name) as its value; or
+            rename it
+          fieldPath: .spec.trial.env
+          optionalOldSelf: true
         - rule: 'self.status != oldSelf.status || [self.spec.?objectives.hasValue() ? self.spec.objectives.map(x,
             [dyn(dyn(x).?metric), dyn(dyn(x).?direction), dyn(dyn(x).?aggregate.orValue("last"))]) : []] == [oldSelf.spec.?objectives.hasValue()
             ? oldSelf.spec.objectives.map(x, [dyn(dyn(x).?metric), dyn(dyn(x).?direction), dyn(dyn(x).?aggregate.orValue("last"))])

@@ -84,6 +84,7 @@ def test_choices_whose_spelling_would_be_lost_are_refused(read: Read) -> None:
         ("  budget", "\tbudget", "indent with spaces"),
         ("{trials: 10}", "&loop {trials: *loop}", "alias"),
         ("{trials: 10}", "[" * 100 + "]" * 100, "nested over 64 levels"),
+        ("name: example", "name: a, namspace: b", "metadata.namspace: is not a field; did you mean namespace?"),
         ("kind: Study", "kind: study", "holds no Study, only study"),
         ("v1alpha1", "v1", "did you mean halvard.dev/v1alpha1?"),
         ("apiVersion: halvard.dev/v1alpha1\n", "", "apiVersion: is required"),

@@ -73,7 +73,6 @@ def test_a_study_is_read_as_the_api_server_returns_it() -> None:
         ({"name": "My_Study"}, "metadata.name: "),
         ({"generateName": "study-"}, "metadata.name: is required"),
         ({"name": "a", "labels": {"version": 1}}, "metadata.labels.version: must be a string"),
-        ({"name": "a", "namspace": "b"}, "metadata.namspace: is not a field; did you mean namespace?"),
     ],
 )
 def test_metadata_is_checked_as_a_cluster_would(metadata: dict, start: str) -> None:

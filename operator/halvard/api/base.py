@@ -1,13 +1,11 @@
 """What every resource shares."""
 
-from collections.abc import Iterator
-from difflib import get_close_matches
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
-from halvard.api.rules import Check, Problem, Rules, Schema
+from halvard.api.rules import Rules, Schema
 
 GROUP = "halvard.dev"
 VERSION = "v1alpha1"
@@ -47,21 +45,12 @@ class Model(BaseModel):
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)
 
 
-def _misspelt_metadata(metadata: Model) -> Iterator[Problem]:
-    """Only near misses, as an API server may add fields of its own."""
-    for name in metadata.model_extra or {}:
-        for meant in get_close_matches(name, ("namespace", "labels", "annotations"), n=1, cutoff=0.8):
-            if meant != name:
-                yield Problem(name, f"is not a field; did you mean {meant}?")
-
-
 class Metadata(Model):
     model_config = ConfigDict(extra="allow")
 
     name: ObjectName
-    namespace: str | None = None
+    namespace: ObjectName | None = None
     uid: str | None = None
     generation: int | None = None
     labels: dict[str, str] | None = None
-
-    rules = (Check("", "fields must not be misspelt", _misspelt_metadata),)
+    annotations: dict[str, str] | None = None

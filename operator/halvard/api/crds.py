@@ -1,5 +1,6 @@
 """The CustomResourceDefinitions, built from the models."""
 
+import re
 from typing import Any
 
 from halvard.api.base import GROUP, VERSION, Model
@@ -14,6 +15,7 @@ VALIDATIONS = "x-kubernetes-validations"
 
 def study_crd() -> dict[str, Any]:
     schema = _root(Study)
+    schema[VALIDATIONS] += map(_skipped_on_status_writes, schema["properties"]["spec"].pop(VALIDATIONS))
     schema[VALIDATIONS] += [_validation(f"spec.{fixed.field}", fixed.message, fixed.cel) for fixed in fixed_fields()]
     columns = [
         _column("Phase", "string", ".status.phase"),
@@ -79,6 +81,16 @@ def _column(name: str, kind: str, path: str, *, wide: bool = False) -> dict[str,
 
 def _validation(field: str, message: str, cel: str) -> dict[str, str]:
     return {"rule": cel, "message": message} | ({"fieldPath": f".{field}"} if field else {})
+
+
+def _skipped_on_status_writes(validation: dict[str, str]) -> dict[str, Any]:
+    """Moves a rule from `spec` to the root. There it can see that the status changed, and so that the spec did not."""
+    rule = re.sub(r"\bself\b", "self.spec", validation["rule"])
+    return validation | {
+        "rule": f"(oldSelf.hasValue() && self.status != oldSelf.value().status) || ({rule})",
+        "fieldPath": ".spec" + validation.get("fieldPath", ""),
+        "optionalOldSelf": True,
+    }
 
 
 def _root(model: type[Model]) -> Node:

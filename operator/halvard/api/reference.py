@@ -1,6 +1,7 @@
 """The reference page, written from the models."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 
 from halvard.api.edits import EDITABLE, fixed_fields
@@ -32,13 +33,13 @@ YAML = """\
 
 `halvard validate` and `halvard run` read a file as kubectl does. It is YAML or JSON of up to 3 MiB, in UTF-8 or UTF-16,
 and may hold other resources, as documents or as a `List`, beside exactly one Study. Anchors and `<<` work, and a field
-set to `null` counts as absent.
+set to `null` counts as absent. In JSON, write an emoji as itself: a pair of `\\u` escapes is refused.
 
 | Written | Means |
 | --- | --- |
 | `1e-5` | The number 0.00001. In quotes it is text, which `min` and `max` refuse. |
 | `1.0`, `1E3` | The integers 1 and 1000: a cluster keeps no trace of the decimal point. A `float` parameter still \
-gives its trial floats. Where a program tells the choice `1.0` from `1`, write `"1.0"`. |
+gives its trial floats. Where a command tells the choice `1.0` from `1`, write `"1.0"`. |
 | `true`, `false` | Booleans. A command gets them as `true` and `false`. As choices, they differ from 1 and 0. |
 | `1:30` | Text. |
 
@@ -83,7 +84,9 @@ def _sections(kind: str, node: Node, path: str) -> Iterator[str]:
         rows = (_field(name, child, required=name in node.get("required", [])) for name, child in fields.items())
         yield _table(("Field", "Type", "Default", "Description"), rows)
     if node["rules"]:
-        yield _table(("Field", "Rule", "Checked"), (_rule(rule, path) for rule in node["rules"]))
+        yield _table(
+            ("Field", "Message if its rule is broken", "Checked"), (_rule(rule, path) for rule in node["rules"])
+        )
     for name, child in fields.items():
         item = child.get("items", child)
         if "rules" in item:
@@ -117,15 +120,20 @@ def _limits(node: Node) -> list[str]:
 
 def _rule(rule: Rule | Check, path: str) -> tuple[str, ...]:
     checked = "by the operator" if rule.cel is None else "on apply, cluster only" if rule.cluster_only else "on apply"
-    return f"`{rule.field or path}`", rule.message.replace("*", r"\*"), checked
+    return f"`{rule.field or path}`", re.sub(r"[*$]", r"\\\g<0>", rule.message), checked
 
 
 def _edits() -> str:
     always = [fixed.field for fixed in fixed_fields() if fixed.always]
     until_started = [fixed.field for fixed in fixed_fields() if not fixed.always]
-    groups = {"At any time": EDITABLE, "Only while `status.nextTrial` is 0": until_started, "Never, otherwise": always}
+    groups = {
+        "At any time": EDITABLE,
+        "Only while `status.nextTrial` is 0": until_started,
+        "Never, apart from the above": always,
+    }
     rows = ((when, ", ".join(f"`{field}`" for field in fields)) for when, fields in groups.items())
     return (
         "## Editing a study\n\nThe order of parameters and of their choices counts, as sampling depends on it. "
-        f"For any other change, create a new study.\n\n{_table(('May change', 'Fields of `spec`'), rows)}"
+        f"For any other change, create a new study. A Trial's `spec` never changes.\n\n"
+        f"{_table(('May change', 'Fields of `spec`'), rows)}"
     )

@@ -41,7 +41,8 @@ def resolve(text: str, *, is_choice: bool = False) -> Value | None:
 
 
 def _number(text: str) -> int | float | None:
-    digits = text if text.startswith("_") else text.replace("_", "")
+    # After a leading digit or sign, kubectl drops every underscore; otherwise only those between digits.
+    digits = re.sub("_" if text[0] in "+-0123456789" else r"(?<=[0-9])_(?=[0-9])", "", text)
     number: int | float
     if _OCTAL.fullmatch(digits) and len(digits) <= 22:
         number = int(digits, 8)

@@ -98,7 +98,7 @@ class TrialTemplate(Model):
     reuse: bool | None = None
     """Whether one worker runs trial after trial. Functions do by default; commands start clean."""
     pod_template: PodTemplate | None = None
-    """Anything else that a pod can say. The container named `trial` is the one that trains."""
+    """Anything else that a pod's `metadata` and `spec` can say. The container named `trial` trains."""
 
     # `function` and `namespace` are reserved words in CEL, which the API server escapes with underscores.
     rules = (
