@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from tests.support.cluster.cluster import Cluster
+from tests.support.cluster.cluster import Cluster, eventually
 from tests.support.cluster.tools import REPOSITORY
 
 CHART = REPOSITORY / "helm/halvard"
@@ -40,7 +40,8 @@ class Release:
 
     def uninstall(self) -> None:
         self.values = None
-        self._helm("uninstall", "--ignore-not-found", "--cascade=foreground")
+        self._helm("uninstall", "--ignore-not-found")
+        eventually(lambda: not self.cluster.items("pods", self.namespace))  # Helm does not wait for them
 
     def restart(self) -> None:
         """Replaces the operator's pod, and waits until the new one is ready."""

@@ -1,0 +1,57 @@
+"""What a trial that does nothing costs under Halvard, and as a Job of its own: python -m benchmarks.overhead
+
+Both run one at a time, from the same image, on a cluster that this starts.
+"""
+
+import argparse
+import sys
+import time
+
+from tests.support import studies
+from tests.support.cluster import Cluster, Release, images, obstacle
+
+NAMESPACE = "default"
+
+
+def seconds_per_trial(cluster: Cluster, image: str, count: int) -> float:
+    """From apply to Complete, so the start of the worker's pod is included."""
+    trial = studies.function(cluster, NAMESPACE, image, "def main(trial): return 0")
+    began = time.perf_counter()
+    cluster.apply(studies.study("nothing", trial, budget={"trials": count}), NAMESPACE)
+    cluster.wait("study/nothing", "Complete", NAMESPACE, timeout=120 + count)
+    elapsed = time.perf_counter() - began
+    succeeded = cluster.get("study", "nothing", NAMESPACE)["status"]["trials"]["succeeded"]
+    if succeeded != count:
+        sys.exit(f"Only {succeeded} of {count} trials succeeded.")
+    return elapsed / count
+
+
+def seconds_per_job(cluster: Cluster, image: str, count: int) -> float:
+    began = time.perf_counter()
+    for number in range(count):
+        cluster.kubectl("create", "job", f"nothing-{number}", f"--image={image}", "--", "python3", "-c", "pass")
+        cluster.wait(f"job/nothing-{number}", "Complete", NAMESPACE)
+    return (time.perf_counter() - began) / count
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=500)
+    parser.add_argument("--jobs", type=int, default=10)
+    args = parser.parse_args()
+    if reason := obstacle():
+        sys.exit(f"A cluster cannot start here: {reason}.")
+
+    with Cluster.start() as cluster:
+        image = images.python(cluster)
+        Release(cluster, images.operator(cluster)).install()
+        job = seconds_per_job(cluster, image, args.jobs)
+        trial = seconds_per_trial(cluster, image, args.trials)
+
+    print(f"Halvard          {trial * 1000:6.0f} ms a trial, over {args.trials}")
+    print(f"A Job per trial  {job * 1000:6.0f} ms a trial, over {args.jobs}")
+    print(f"Ratio            {job / trial:6.1f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,27 @@
+"""The examples, unchanged, under `halvard run`."""
+
+from pathlib import Path
+
+from tests.support.cluster import REPOSITORY
+from tests.support.local import run_here
+from tests.support.studies import phases
+
+EXAMPLES = REPOSITORY / "examples"
+
+
+def test_digits_prunes_and_finds_a_good_model(tmp_path: Path) -> None:
+    trials = run_here(EXAMPLES / "digits/study.yaml", tmp_path / "study")
+
+    assert set(phases(trials)) == {"Succeeded", "Pruned"}
+    assert max(trial["status"].get("score", 0) for trial in trials) >= 0.97
+
+
+def test_a_script_that_knows_nothing_of_halvard_is_tuned(tmp_path: Path) -> None:
+    assert "halvard" not in (EXAMPLES / "pytorch/train.py").read_text().lower()
+
+    trials = run_here(EXAMPLES / "pytorch/study.yaml", tmp_path / "study")
+
+    assert set(phases(trials)) == {"Succeeded", "Pruned"}
+    finished = [trial["status"] for trial in trials if trial["status"]["phase"] == "Succeeded"]
+    assert {status["resource"] for status in finished} == {18}
+    assert max(status["metrics"]["val_accuracy"] for status in finished) >= 0.97
