@@ -33,6 +33,7 @@ def progress(terminal: Terminal, study: Study, earlier: list[Trial]) -> Iterator
     board = Board(terminal, study, earlier)
     with Live(board, console=terminal, refresh_per_second=4):
         yield board
+        board.most_rows = LEADERS  # the last frame stays, and the conclusion should fit below it
     terminal.say()
 
 
@@ -44,8 +45,8 @@ class Lines:
         self._trials = {trial.spec.number: trial for trial in earlier}
 
     def trial_changed(self, trial: Trial) -> None:
-        before = self._trials.pop(trial.spec.number, None)
-        self._trials[trial.spec.number] = trial  # so the dict runs from the oldest change to the newest
+        before = self._trials.get(trial.spec.number)
+        self._trials[trial.spec.number] = trial
         if self._deserves_line(trial) and (before is None or before.status.phase != trial.status.phase):
             self._terminal.say(self._line(trial))
 
@@ -80,6 +81,15 @@ class Board(Lines):
         super().__init__(terminal, study, earlier)
         self._started = time.monotonic() - study.status.active_seconds
         self._explained: set[str | None] = set()
+        self._running_since: dict[int, float] = {}
+        self.most_rows = MOST_ROWS
+
+    def trial_changed(self, trial: Trial) -> None:
+        if trial.status.phase == "Running":
+            self._running_since.setdefault(trial.spec.number, time.monotonic())
+        else:
+            self._running_since.pop(trial.spec.number, None)
+        super().trial_changed(trial)
 
     def _deserves_line(self, trial: Trial) -> bool:
         if trial.status.phase != "Failed" or trial.status.reason in self._explained:
@@ -91,12 +101,18 @@ class Board(Lines):
         trials = list(self._trials.values())  # this runs in another thread
         counts = TrialCounts(**Counter(trial.status.phase.lower() for trial in trials))
         leaders = self._leaders(trials)
-        room = max(0, min(MOST_ROWS, self._terminal.height - 6) - len(leaders))
-        latest = sorted(trials, key=lambda trial: trial.status.phase == "Running")[::-1]
+        room = max(0, min(self.most_rows, self._terminal.height - 6) - len(leaders))
+        latest = sorted(trials, key=_urgency)
         others = [trial for trial in latest[: room + len(leaders)] if trial not in leaders][:room]
-        rows = [*leaders, *sorted(others, key=lambda trial: -trial.spec.number)]
+        rows = [*leaders, *map(self._with_time_so_far, others)]
         table = trial_table(self._spec, rows, leaders[0].spec.number if leaders else None, crop=True)
         return Group(Text(), table, Text(), self._summary(counts))
+
+    def _with_time_so_far(self, trial: Trial) -> Trial:
+        if since := self._running_since.get(trial.spec.number):
+            trial = trial.model_copy(deep=True)
+            trial.status.seconds += time.monotonic() - since
+        return trial
 
     def _leaders(self, trials: list[Trial]) -> list[Trial]:
         sign = -1 if self._spec.objectives[0].direction == "maximize" else 1
@@ -115,3 +131,7 @@ class Board(Lines):
         bar = ProgressBar(total=1, completed=spent, width=16, complete_style="cyan", finished_style="green")
         summary.add_row(bar, f"{spent:4.0%}", text.duration(elapsed), text.counts(counts))
         return summary
+
+
+def _urgency(trial: Trial) -> tuple[bool, int]:
+    return trial.status.phase != "Running", -trial.spec.number

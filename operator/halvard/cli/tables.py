@@ -37,7 +37,7 @@ def trial_table(spec: StudySpec, trials: Iterable[Trial], best: int | None, *, c
             Text(status.phase, PHASE_STYLES.get(status.phase, "dim")),
             *(Text(result, "" if status.phase == "Succeeded" else "dim") for result in results),
             text.duration(status.seconds) if status.seconds else "",
-            Text(text.pairs(trial.spec.params), overflow="ellipsis" if crop else None),
+            Text(text.pairs(trial.spec.params, 3 if crop else 5), overflow="ellipsis" if crop else None),
             style="bold" if is_best else None,
         )
     return table

@@ -14,12 +14,12 @@ def single_line(text: str) -> str:
     return re.sub(r"\s+", " ", plain(text))
 
 
-def short(value: Value) -> str:
-    return f"{value:.5g}" if isinstance(value, float) else single_line(spell(value))
+def short(value: Value, digits: int = 5) -> str:
+    return f"{value:.{digits}g}" if isinstance(value, float) else single_line(spell(value))
 
 
-def pairs(values: Params) -> str:
-    return " ".join(f"{single_line(name)}={short(value)}" for name, value in values.items())
+def pairs(values: Params, digits: int = 5) -> str:
+    return " ".join(f"{single_line(name)}={short(value, digits)}" for name, value in values.items())
 
 
 def duration(seconds: float) -> str:

@@ -10,7 +10,7 @@ from weakref import WeakSet
 from halvard.api.spec import StudySpec
 from halvard.control.ports import Cause, Worker, Workspace
 from halvard.local.folder import StudyFolder
-from halvard.local.mirror import mirror, tidy
+from halvard.local.mirror import Copies, mirror, tidy
 from halvard.local.worker import LocalWorker
 
 
@@ -47,13 +47,13 @@ class LocalLauncher:
             yield Workspace(str(directory), str(self._project))
             return
         work = directory / "work"
-        await asyncio.to_thread(self._prepare, work)
+        copies = await asyncio.to_thread(self._prepare, work)
         try:
             yield Workspace(str(directory), str(work))
         finally:
-            await asyncio.to_thread(tidy, self._project, work)
+            await asyncio.to_thread(tidy, self._project, work, copies)
 
-    def _prepare(self, work: Path) -> None:
+    def _prepare(self, work: Path) -> Copies:
         if work.exists() and not self._resumes:
             shutil.rmtree(work)
-        mirror(self._project, work, leave_out=self._folder.path)
+        return mirror(self._project, work, leave_out=self._folder.path)

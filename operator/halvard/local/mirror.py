@@ -7,6 +7,7 @@ cost of a mirror bounded however large the project is.
 import os
 import shutil
 from collections import deque
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -20,9 +21,12 @@ MAX_TOTAL_COPY_BYTES = 128 * 2**20
 SOURCE_SUFFIXES = {".py", ".pyc", ".pyi", ".sh", ".r", ".jl", ".so", ".c", ".cc", ".cpp", ".cu", ".h"}
 MARKS_OF_A_WHOLE = {"pyvenv.cfg", "conda-meta", LOCK_NAME}
 
+Copies = dict[Path, tuple[int, int]]  # the size and time of each, as it was made
 
-def mirror(project: Path, target: Path, leave_out: Path) -> None:
+
+def mirror(project: Path, target: Path, leave_out: Path) -> Copies:
     """Whatever `target` already holds stays. Shallow entries have the first claim on the limits."""
+    copies: Copies = {}
     entries_left, bytes_left = MAX_ENTRIES, MAX_TOTAL_COPY_BYTES
     target.mkdir(parents=True, exist_ok=True)
     queue = deque(_smallest_first(list(project.iterdir())))
@@ -39,13 +43,16 @@ def mirror(project: Path, target: Path, leave_out: Path) -> None:
         elif twin.exists():
             continue
         elif _may_be_overwritten(source) and (size := _size(source)) <= min(bytes_left, MAX_COPY_BYTES):
-            shutil.copy2(source, twin)
+            with suppress(FileNotFoundError):  # such as an editor's temporary file
+                shutil.copy2(source, twin)
+                copies[twin] = _stamp(twin)
             bytes_left -= size
         else:
             twin.symlink_to(source)
+    return copies
 
 
-def tidy(project: Path, target: Path) -> None:
+def tidy(project: Path, target: Path, copies: Copies) -> None:
     """Leaves in `target` only what the trial wrote, and removes it if that is nothing."""
     if not target.is_dir():
         return
@@ -55,11 +62,17 @@ def tidy(project: Path, target: Path) -> None:
             if twin.readlink() == source:
                 twin.unlink()
         elif twin.is_dir() and source.is_dir():
-            tidy(source, twin)
-        elif twin.is_file() and source.is_file() and _stamp(twin) == _stamp(source):
+            tidy(source, twin, copies)
+        elif twin.is_file() and _is_unchanged(twin, source, copies):
             twin.unlink()
     if not any(target.iterdir()):
         target.rmdir()
+
+
+def _is_unchanged(twin: Path, source: Path, copies: Copies) -> bool:
+    if twin in copies:  # its source may have moved on, as a log does
+        return _stamp(twin) == copies[twin]
+    return source.is_file() and _stamp(twin) == _stamp(source)  # left by a run that was killed
 
 
 def _children(source: Path, limit: int) -> list[Path] | None:

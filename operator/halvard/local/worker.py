@@ -9,13 +9,14 @@ import os
 import secrets
 import signal
 import sys
+from dataclasses import replace
 from pathlib import Path
 from subprocess import PIPE, STDOUT
 from typing import Any, Self
 
 from halvard.control.client import WorkerClient, token_hash
 from halvard.control.ports import CannotRunError, Cause, WorkerLostError
-from halvard_trial.protocol import TOKEN_HASH_VARIABLE
+from halvard_trial.protocol import TOKEN_HASH_VARIABLE, Assignment, Update
 
 # -P keeps the project's own modules from shadowing the worker's.
 COMMAND = (sys.executable, "-P", "-m", "halvard_trial", "--attached", "--host", "127.0.0.1", "--port", "0")
@@ -66,7 +67,7 @@ class _Process(asyncio.SubprocessProtocol):
 class LocalWorker(WorkerClient):
     def __init__(self, process: _Process, token: str) -> None:
         super().__init__(f"pid-{process.transport.get_pid()}", f"http://127.0.0.1:{process.port.result()}", token)
-        self._process = process
+        self._process, self._runs_commands = process, False
         process.exited.add_done_callback(lambda _: self._on_exit())
 
     @classmethod
@@ -82,6 +83,17 @@ class LocalWorker(WorkerClient):
             await process.end()
             raise CannotRunError(Cause("StartError", f"The worker ended as it started: {process.last_words()}"))
         return cls(process, token)
+
+    async def start(self, assignment: Assignment) -> None:
+        self._runs_commands = bool(assignment.command)
+        await super().start(assignment)
+
+    async def poll(self, after: int, wait: float) -> Update:
+        update = await super().poll(after, wait)
+        if update.result and self._runs_commands:
+            # Unlike a pod, this worker passes nothing on from one command to the next, so a retry would gain nothing.
+            return replace(update, result=replace(update.result, used=False))
+        return update
 
     async def close(self) -> None:
         try:
