@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
-from prometheus_client.parser import text_string_to_metric_families
 
 from halvard_trial.protocol import Assignment, Point, Result, Update
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+
+_SAMPLE = re.compile(r"^(\w+)\{(.*)\} (\S+)$", re.M)
+_LABEL = re.compile(r'(\w+)="([^"\\]*(?:\\.[^"\\]*)*)"')
 
 _Samples = Iterable[tuple[dict[str, str], float]]
 
@@ -41,17 +44,20 @@ def encode(update: Update) -> bytes:
 
 
 def decode(text: str) -> Update:
-    samples = {family.name: family.samples for family in text_string_to_metric_families(text)}
-    points = {
-        sample.labels["sequence"]: Point(
-            int(sample.labels["sequence"]), json.loads(sample.labels["step"]), {}, bool(sample.value)
-        )
-        for sample in samples.get("halvard_point_settled", [])
-    }
-    for sample in samples.get("halvard_point_metric", []):
-        points[sample.labels["sequence"]].metrics[sample.labels["metric"]] = float(sample.value)
-    run = next((sample.labels["run"] for sample in samples.get("halvard_run_info", [])), None)
-    result = next((_result(sample.labels, sample.value) for sample in samples.get("halvard_result_seconds", [])), None)
+    """Reads only what `encode` writes. The general parser is several times slower, on the operator's event loop."""
+    run, result = None, None
+    points: dict[str, Point] = {}
+    for name, written, value in _SAMPLE.findall(text):
+        labels = {key: _unescape(label) for key, label in _LABEL.findall(written)}
+        if name == "halvard_point_metric":
+            points[labels["sequence"]].metrics[labels["metric"]] = float(value)
+        elif name == "halvard_point_settled":
+            sequence = labels["sequence"]
+            points[sequence] = Point(int(sequence), json.loads(labels["step"]), {}, bool(float(value)))
+        elif name == "halvard_run_info":
+            run = labels["run"]
+        elif name == "halvard_result_seconds":
+            result = _result(labels, float(value))
     return Update(run, list(points.values()), result)
 
 
@@ -65,6 +71,11 @@ def encode_latest(assignment: Assignment | None, step: float | None, metrics: Ma
             _gauge("halvard_trial_step", "The latest step of a trial.", [] if step is None else [(trial, step)]),
         ]
     ).render()
+
+
+def _unescape(label: str) -> str:
+    """The format's three escapes are all JSON's too."""
+    return str(json.loads(f'"{label}"', strict=False)) if "\\" in label else label
 
 
 def _labels(result: Result) -> dict[str, str]:
@@ -84,7 +95,7 @@ def _result(labels: Mapping[str, Any], seconds: float) -> Result:
         reason=labels["reason"],
         message=labels["message"],
         output=labels["output"],
-        seconds=float(seconds),
+        seconds=seconds,
         used=json.loads(labels["used"]),
         prints_per_step=json.loads(labels["prints_per_step"]),
     )

@@ -8,9 +8,7 @@ import sys
 import traceback
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import reduce
 from pathlib import Path
-from typing import Any
 
 from halvard_trial.function.channel import Channel
 from halvard_trial.function.trial import Trial, TrialStopped, as_number
@@ -71,11 +69,12 @@ def _load(reference: str) -> Callable[[Trial], object]:
         else:
             remedy = f"install it for {sys.executable}"
         raise _Unloadable(f"cannot import {reference}: {missing}; {remedy}") from None
-    function: Any = reduce(lambda owner, name: getattr(owner, name, None), path.split("."), module)
+    function: object = module
+    for name in path.split("."):
+        function = getattr(function, name, None)
     if not callable(function):
         raise _Unloadable(f"{module!r} has no function {path!r}; write trial.function as module:function")
-    loaded: Callable[[Trial], object] = function
-    return loaded
+    return function
 
 
 def _returned_metrics(returned: object, objective: str) -> dict[str, float]:

@@ -66,8 +66,8 @@ class Trial:
         values = _checked_metrics({**(metrics_dict or {}), **metrics})
         checked_step = None if step is None else _checked_step(step)
         with self._lock:
-            self._over = self._over or bool(self._channel.arrived())  # only a stop comes unasked
-            self._over = self._over or not self._send(checked_step, values)
+            # Only a stop arrives unasked.
+            self._over = self._over or bool(self._channel.arrived()) or not self._send(checked_step, values)
             if self._over:
                 raise TrialStopped
 

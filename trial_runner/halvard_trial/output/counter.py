@@ -4,13 +4,19 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Callable
 
 from halvard_trial.output.values import WRAPPER
 
 _MAX_WORDINGS = 100
 _WORDING_LENGTH = 40
-_NOT_A_COUNT = "".join(rf"(?<!\b{word} )" for word in ("best", "per", "num", "max", "total"))
+_NOT_A_COUNT = "".join(rf"(?<!\b{word} )" for word in ("best", "per", "from", "num", "max", "total"))
 _ABOUT_CHECKPOINTS = re.compile(r"checkpoint|\bsav(?:ed|ing)\b|\bresum|\brestor", re.I)
+_LIGHTNING_RICH_BAR = re.compile(r"Epoch \d+/\d+ +━.{0,200} • .{0,40}it/s")
+_RICH_ADVICE = (
+    "Lightning's Rich progress bar shows only the last epoch, too late for pruning; "
+    "give the Trainer callbacks=[TQDMProgressBar()]"
+)
 _DIGITS = re.compile(r"\d+")
 
 
@@ -20,7 +26,8 @@ class StepCounter:
     It becomes certain when the objective follows it, or when the same wording comes again with a larger number.
     """
 
-    def __init__(self, fidelity: str, start: int, resource: int | None) -> None:
+    def __init__(self, fidelity: str, start: int, resource: int | None, warn: Callable[[str], None]) -> None:
+        self._warn = warn
         self._start = start
         self._resource = resource or math.inf
         self._shift = 0
@@ -45,6 +52,11 @@ class StepCounter:
         mention = min(self._mention.finditer(text), key=lambda found: bool(found["plural"]), default=None)
         if mention is None or (not has_objective and _ABOUT_CHECKPOINTS.search(text)):
             return None
+        if _LIGHTNING_RICH_BAR.match(text):  # it counts from 0, but never shows the 0
+            if not self.is_certain:
+                self._warn(_RICH_ADVICE)
+            self.is_certain = True
+            return math.ceil(float(mention["count"])) + 1
         count = float(mention["count"])
         wording = _DIGITS.sub("", text[max(0, mention.start() - _WORDING_LENGTH) : mention.start("count")]).strip()
         first = self._first_counts.get(wording, count)

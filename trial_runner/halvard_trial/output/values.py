@@ -4,31 +4,31 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 MAX_NAME = 100
 
-# `np.float32(`, `tensor(`, `array([`
-WRAPPER = r"(?:[A-Za-z][\w.]{0,24}\(\[?)?"
+# `np.float32(`, `tensor(`, and `array([` around a single value
+WRAPPER = r"(?:(?:(?:np|numpy)\.\w{1,12}|(?:tf\.)?[Tt]ensor|[Aa]rray)\((?:\[(?=[^,\]]{1,64}\]))?)?"
 
 _NAME = rf"[^\W\d][\w./@-]{{0,{MAX_NAME - 1}}}"
 _QUOTED_NAME = rf"""(?<=["'])[^\W\d][\w./@ -]{{0,{MAX_NAME - 1}}}(?=["'])"""
 # The whole word is taken, thousands separators included, so that a prefix of it can never pass for the value.
-_WORD = r"""(?:[^\s,;()\[\]{}|"']|,(?=\d)){1,65}"""
+_WORD = r"""(?:[^\s,;()\[\]{}|"']|(?:,| / )(?=\d)){1,65}"""
 _NUMBER = re.compile(r"([-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf|infinity))%?(?:\.|\.\.\.|!)?", re.I | re.A)
 _NUMBER_START = re.compile(r"[-+]?\.?\d")
 _MAX_WORD = 64
 
 
 class ValueFinder:
-    def __init__(self, objectives: Sequence[str]) -> None:
+    def __init__(self, objectives: Sequence[str], warn: Callable[[str], None]) -> None:
         self._objectives = objectives
         self._misread: set[str] = set()
-        self.warnings: list[str] = []  # at most one for each objective
+        self._warn = warn
         names = "|".join([*map(re.escape, sorted(objectives, key=len, reverse=True)), _QUOTED_NAME, _NAME])
         self._pair = re.compile(
             rf"""(?<!\w)(?<!\w[./@-])(?<!\s--)({names})["']?\s{{0,32}}[=:]\s{{0,32}}"""
-            rf"""(?=["']?{WRAPPER}({_WORD})(?!, [^\]=:]{{1,64}}\]\)))"""
+            rf"""(?=["']?{WRAPPER}({_WORD}))"""
         )
 
     def find(self, text: str) -> dict[str, float]:
@@ -39,7 +39,7 @@ class ValueFinder:
                     values[name] = float(number[1])
             elif name in self._objectives and name not in self._misread and _NUMBER_START.match(word):
                 self._misread.add(name)
-                self.warnings.append(f"ignored {name}={word:.{_MAX_WORD}}, which is not a plain number")
+                self._warn(f"ignored {name}={word:.{_MAX_WORD}}, which is not a plain number")
         return values
 
     def _words(self, text: str) -> list[tuple[str, str]]:

@@ -86,7 +86,7 @@ def _check_program(program: str, env: dict[str, str], working_dir: str | None) -
 def _line_buffered(command: list[str]) -> list[str]:
     """C's stdio holds back what it writes to a pipe.
 
-    A terminal would cure that too, but then tqdm cuts its line, numbers included, to the terminal's width.
+    A terminal would cure that too, but on one Lightning's Rich bar shows each val_loss under the next epoch's number.
     """
     stdbuf = shutil.which("stdbuf") if sys.platform == "linux" else None
     return [stdbuf, "-oL", "--", *command] if stdbuf else command

@@ -21,7 +21,7 @@ def start() -> None:
     if not token_hash:
         print(f"halvard: {TOKEN_HASH_VARIABLE} is not set, so no one can command this worker", file=sys.stderr)
     supervisor = Supervisor(Family(), Log(mirror=None if arguments.attached else sys.stdout.buffer))
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+    for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: supervisor.leave())
     try:
         server = Server(arguments.host, arguments.port, token_hash, supervisor)

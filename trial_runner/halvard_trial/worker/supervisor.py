@@ -94,9 +94,9 @@ class Supervisor:
         started = time.monotonic()
         try:
             job = self._start(run)
-        except (failures.CannotStart, OSError, ValueError) as problem:
+        except Exception as problem:
             points: list[Point] = []
-            result = failures.raised(str(problem))
+            result = failures.raised(f"could not start: {problem}")
         else:
             points, result = job.close(self._see_out(run, job, started))
             result = replace(result, used=job.used)

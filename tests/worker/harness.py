@@ -1,0 +1,119 @@
+"""Drives a real worker process over HTTP, as the operator does."""
+
+import hashlib
+import http.client
+import itertools
+import json
+import os
+import subprocess
+import sys
+import textwrap
+import time
+from dataclasses import asdict
+from pathlib import Path
+
+from halvard_trial import exposition
+from halvard_trial.protocol import TOKEN_HASH_VARIABLE, Assignment
+
+TOKEN = "open-sesame"
+ENV = {**os.environ, TOKEN_HASH_VARIABLE: hashlib.sha256(TOKEN.encode()).hexdigest()}
+ATTACHED = ["--host", "127.0.0.1", "--port", "0", "--attached"]
+
+
+def assignment(**fields):
+    defaults = {"run": "run", "study": "demo", "number": 0, "params": {}, "inactive": [], "directory": "trial"}
+    return Assignment(**{**defaults, "objectives": ["loss"], **fields})
+
+
+def launcher(**constants):
+    """A command for a worker with shorter waits, given as `module__CONSTANT=value`."""
+    lines = []
+    for key, value in constants.items():
+        module, name = key.split("__", 1)
+        lines.append(f"from halvard_trial.worker import {module}; {module}.{name} = {value}")
+    return [sys.executable, "-c", "\n".join([*lines, "from halvard_trial.__main__ import main; main()"])]
+
+
+def settled(points, metric="loss"):
+    return [(point.step, point.metrics[metric]) for point in points if point.settled and metric in point.metrics]
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 30
+    while not (value := condition()) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return value
+
+
+def is_gone(pid):
+    """A zombie counts as gone: whether it is reaped is up to this machine's init."""
+    try:
+        os.kill(pid, 0)
+        return sys.platform == "linux" and Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] == "Z"
+    except (ProcessLookupError, FileNotFoundError):
+        return True
+
+
+class Worker:
+    def __init__(self, folder, command=(sys.executable, "-m", "halvard_trial"), env=None, port=None):
+        self.folder = folder
+        self._numbers = itertools.count()
+        arguments = ATTACHED if port is None else ["--host", "127.0.0.1", "--port", str(port)]
+        self.process = subprocess.Popen(
+            [*command, *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=ENV | (env or {}), cwd=folder
+        )
+        self.port = port or int(self.process.stdout.readline())
+        self._connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+
+    def close(self):
+        self._connection.close()
+        self.process.terminate()
+        self.process.communicate()
+
+    def request(self, method, path, body=None, token=TOKEN, headers=None):
+        authorization = {"Authorization": f"Bearer {token}"} if token else {}
+        self._connection.request(method, path, body, authorization | (headers or {}))
+        response = self._connection.getresponse()
+        return response.status, response.read().decode()
+
+    def post(self, job):
+        return self.request("POST", "/run", json.dumps(asdict(job)).encode())[0]
+
+    def start(self, **fields):
+        number = next(self._numbers)
+        directory = str(self.folder / "trials" / str(number))
+        self.job = assignment(**{"run": f"run-{number}", "number": number, "directory": directory, **fields})
+        assert self.post(self.job) == 204
+        return self
+
+    def function(self, source, **fields):
+        """Starts `source` as the body of a function. The same source is the same function."""
+        module = "job_" + hashlib.sha256(source.encode()).hexdigest()[:8]
+        body = textwrap.indent(textwrap.dedent(source), "    ")
+        (self.folder / f"{module}.py").write_text(f"import os, signal, subprocess, sys, time\ndef main(trial):\n{body}")
+        return self.start(function=f"{module}:main", **fields)
+
+    def script(self, source, *arguments, **fields):
+        program = "import os, signal, sys, time\n" + textwrap.dedent(source)
+        return self.start(command=[sys.executable, "-S", "-c", program, *arguments], **fields)
+
+    def poll(self, after=0, wait=30):
+        status, text = self.request("GET", f"/metrics?after={after}&wait={wait}")
+        assert status == 200
+        return exposition.decode(text)
+
+    def stop(self):
+        assert self.request("POST", f"/stop?run={self.job.run}")[0] == 204
+        return self
+
+    def finish(self):
+        """All points, and the result."""
+        points = []
+        while True:
+            update = self.poll(points[-1].sequence if points else 0)
+            points += update.points
+            if update.result:
+                return points, update.result
+
+    def log(self):
+        return (Path(self.job.directory) / "output.log").read_text()

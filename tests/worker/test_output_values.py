@@ -1,0 +1,105 @@
+import math
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from halvard_trial.output import OutputReader, Tail
+from halvard_trial.output.lines import MAX_LINE
+from halvard_trial.output.reader import MAX_NAMES
+from tests.worker.harness import assignment, settled
+
+
+def read(text, objective="loss"):
+    reader = OutputReader(assignment(objectives=[objective]))
+    return reader.feed(text.encode()) + reader.finish()
+
+
+@pytest.mark.parametrize(
+    ("line", "objective", "value"),
+    [
+        ("loss = 0.3", "loss", 0.3),
+        ("INFO:root:loss:0.3", "loss", 0.3),
+        ("acc=0.1,loss=0.3,lr=2", "loss", 0.3),
+        ("The final loss: 0.3.", "loss", 0.3),
+        ("(loss: 0.3)", "loss", 0.3),
+        ("loss=0.3|acc=1", "loss", 0.3),
+        ("accuracy: 97.5%", "accuracy", 97.5),
+        ("loss=-inf", "loss", -math.inf),
+        ("\x1b[1mloss\x1b[0m: \x1b[32m0.3\x1b[0m", "loss", 0.3),
+        ("loss=0.55\b\b4", "loss", 0.45),
+        ("9/9 - 1s - loss: 0.52 - val_loss: 0.61 - val_loss_ema: 0.70", "val_loss", 0.61),
+        ("loss: 0.52 - val_loss: 0.61 - eval/loss: 1 - val-loss: 2 - val.loss: 3", "loss", 0.52),
+        ("{'eval/loss': 0.33, 'epoch': 2.0}", "eval/loss", 0.33),
+        ("{'loss': '3e-1'}", "loss", 0.3),
+        ("{'loss': np.float32(0.3)}", "loss", 0.3),
+        ("{'loss': tensor(0.3000, device='cuda:0', grad_fn=<Mean>)}", "loss", 0.3),
+        ("loss=array([0.3])", "loss", 0.3),
+        ('12:00:01 INFO {"loss": 0.3, "note": null}', "loss", 0.3),
+        ('{"eval": {"loss": 0.3}}', "loss", 0.3),
+        ('{"loss": 0.3, "train": {"loss": 9}}', "loss", 0.3),
+        ('{"eval": {"loss": 0.3}, "train": {"loss": 9}}', "eval.loss", 0.3),
+        ('{"eval": {"loss": 0.3}, "train": {"loss": 9}}', "eval/loss", 0.3),
+        ('{"level": "info", "message": "loss=0.3"}', "loss", 0.3),
+        ("Epoch[1] Validation-accuracy=0.9", "Validation-accuracy", 0.9),
+        ("Train accuracy: 1 Test accuracy: 0.9", "Test accuracy", 0.9),
+        ("précision=0.9", "précision", 0.9),
+        ("mAP@0.5(B): 0.9", "mAP@0.5(B)", 0.9),
+    ],
+)
+def test_reads(line, objective, value):
+    assert settled(read(line + "\n", objective), objective) == [(None, value)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *["1,234.5", "12ms", "3/10", "3 / 10", "10:00:00", "2026-03-01", "1.2.3", "1e", "0x1f", "1_000", "1" * 70],
+        *["info", "nano", "[0.3, 0.4]", "tensor([0.35, 0.4])", "Huber(1.0)", "True", ""],
+    ],
+)
+def test_is_not_a_value(text):
+    assert settled(read(f"loss={text}\n")) == []
+
+
+@settings(derandomize=True, deadline=None, max_examples=100, database=None)
+@given(st.floats(), st.sampled_from(["loss={!r}", "a: 1 - loss: {!r} - b: 2", "{{'loss': {!r}}}", "loss={:.17e},"]))
+def test_any_float_is_read_exactly(value, layout):
+    assert repr(settled(read(layout.format(value)))) == repr([(None, value)])
+
+
+def test_the_other_names_are_kept_when_the_objective_never_comes():
+    points = read("train_loss=0.5\n{'val acc': 0.7}\n")
+    assert [point.metrics for point in points] == [{"train_loss": 0.5, "val acc": 0.7}]
+
+
+def test_a_flood_of_names_does_not_push_out_the_objective():
+    [point] = read(" ".join(f"m{number}=1" for number in range(5_000)) + " loss=0.3\n")
+    assert (len(point.metrics), point.metrics["loss"]) == (MAX_NAMES, 0.3)
+
+
+def test_a_long_line_is_not_cut_inside_a_number():
+    assert settled(read("x" * (MAX_LINE - 9) + " loss=0.123456\n")) == [(None, 0.123456)]
+
+
+@pytest.mark.parametrize(
+    "unit", ["a", "a.", "a=", "'a ", "1,", " ", "\x1b[", "\x1b]", "x\b", "epoch ", '{"a":', " [00:00, 1it/s", "\xff"]
+)
+def test_reading_recovers_after_a_huge_odd_line(unit):
+    reader = OutputReader(assignment(fidelity="epoch"))
+    points = reader.feed(unit.encode("latin-1") * (70_000 // len(unit)) + b"}\nloss=0.3\n")
+    assert settled(points) == [(None, 0.3)]
+
+
+def test_streams_do_not_cut_into_each_other():
+    reader = OutputReader(assignment())
+    points = reader.feed(b"loss=0.1") + reader.feed(b"5 warnings\n", "stderr") + reader.feed(b"23\n")
+    assert settled(points) == [(None, 0.123)]
+
+
+def test_the_tail_is_what_a_person_would_see():
+    tail = Tail()
+    tail.feed(b"\x1b[31mred\x1b[0m\r\n\r10%\r50%\r100%\nno line break")
+    assert tail.text() == "red\n100%\nno line break"
+    tail.feed(b"".join(b"\n%099d" % number for number in range(100)))
+    assert tail.text().splitlines() == [f"{number:099d}" for number in range(80, 100)]
