@@ -7,8 +7,11 @@ from sklearn.neural_network import MLPClassifier
 # A worker imports this once, however many trials it runs.
 images, digits = load_digits(return_X_y=True)
 train_images, held_out_images, train_digits, held_out_digits = train_test_split(
-    images / 16, digits, stratify=digits, random_state=0
+    images / 8, digits, stratify=digits, random_state=0
 )
+mean_image = train_images.mean(axis=0)
+train_images -= mean_image
+held_out_images -= mean_image
 
 
 def main(trial):
@@ -18,7 +21,7 @@ def main(trial):
         learning_rate_init=trial.params["lr"],
         momentum=trial.params.get("momentum", 0),
         alpha=trial.params["decay"],
-        batch_size=64,
+        batch_size=32,
         random_state=0,
     )
     for epoch in range(trial.resource):
