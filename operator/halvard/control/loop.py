@@ -137,15 +137,18 @@ class StudyLoop:
         entry = self._ledger.entries[trial.number]
         try:
             async with self._launcher.workspace(trial.number) as workspace:
+                assignment = assign(self._study, self._search, trial, workspace, self._prints_per_step)
                 if not adopted:
-                    await worker.start(assign(self._study, self._search, trial, workspace, self._prints_per_step))
+                    await worker.start(assignment)
                 result = await run.follow(entry)
         except WorkerLostError as loss:
             run.abandon(loss, entry, used=worker.name in self._veterans)
         else:
             run.conclude(result, entry)
             self._prints_per_step = result.prints_per_step or self._prints_per_step
-            keep = result.outcome != "interrupted" and self._launcher.reusable(worker)
+            # A function's process is replaced after a failure. What a command left behind goes only with its worker.
+            soiled = result.outcome == "failed" and result.used and not assignment.function
+            keep = result.outcome != "interrupted" and not soiled and self._launcher.reusable(worker)
         news = status.trial_news(trial)
         await self._ledger.save(trial)  # the worker holds the result until now
         self._runs.remove(run)

@@ -57,7 +57,7 @@ class Run:
             search.repeat(trial.number, Cause("Interrupted", f"{self.worker.name} was shut down."))
         elif result.outcome == "stopped" or self._recall:
             self._put_aside()
-        elif result.used:
+        elif result.used and trial.attempt == 1:
             message = f"It failed after other trials in the same process, so it gets a fresh one: {result.message}"
             search.repeat(trial.number, Cause("Retrying", message))
         else:

@@ -9,7 +9,7 @@ import asyncio
 import functools
 import logging
 import time
-from typing import Any
+from typing import Any, cast
 
 import kopf
 from aiohttp import web
@@ -113,7 +113,12 @@ async def _watch(operator: Operator, namespaces: list[str]) -> None:
     settings.scanning.disabled = True  # it would need rights to CRDs and namespaces
     settings.posting.enabled = False
     await kopf.operator(
-        registry=registry, settings=settings, standalone=True, clusterwide=not namespaces, namespaces=namespaces
+        registry=registry,
+        settings=settings,
+        standalone=True,
+        identity=cast(Any, "halvard"),  # kopf's own needs the user to be in /etc/passwd, and the host in DNS
+        clusterwide=not namespaces,
+        namespaces=namespaces,
     )
 
 

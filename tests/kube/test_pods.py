@@ -1,0 +1,66 @@
+import subprocess
+import sys
+
+from halvard.api.validation import parse_study
+from halvard.kube import bundle, diagnosis
+from halvard.kube.pods import worker_pod
+from tests.support.studies import study
+
+
+def pod(**trial):
+    manifest = study("s", {"image": "i", "command": ["train", "$(x)"]} | trial)
+    manifest["metadata"] |= {"namespace": "team", "uid": "0123456789"}
+    return worker_pod(parse_study(manifest, on_cluster=True), "name", "hash")
+
+
+def test_gpus_bring_a_request_a_limit_and_a_toleration():
+    spec = pod(gpus=2, resources={"limits": {"memory": "4Gi"}})["spec"]
+    gpus = {"nvidia.com/gpu": "2"}
+    assert spec["containers"][0]["resources"] == {"requests": gpus, "limits": gpus | {"memory": "4Gi"}}
+    assert [toleration["key"] for toleration in spec["tolerations"]] == ["nvidia.com/gpu"]
+    assert "tolerations" not in pod()["spec"]
+
+
+def test_a_pod_has_no_token_unless_its_template_asks():
+    assert pod()["spec"]["automountServiceAccountToken"] is False
+    assert "automountServiceAccountToken" not in pod(podTemplate={"spec": {"serviceAccountName": "mine"}})["spec"]
+
+
+def test_a_template_adds_to_the_pod_but_cannot_disown_it():
+    template = {
+        "metadata": {"name": "other", "labels": {"team": "a", "halvard.dev/study-uid": "other"}},
+        "spec": {
+            "restartPolicy": "Always",
+            "containers": [
+                {"name": "proxy", "image": "p"},
+                {"name": "trial", "volumeMounts": [{"name": "mine", "mountPath": "/dev/shm"}]},
+            ],
+        },
+    }
+    built = pod(podTemplate=template)
+    assert (built["metadata"]["name"], built["metadata"]["namespace"]) == ("name", "team")
+    assert built["metadata"]["labels"] == {"team": "a", "halvard.dev/study": "s", "halvard.dev/study-uid": "0123456789"}
+    assert built["spec"]["restartPolicy"] == "Never"
+    trial, proxy = built["spec"]["containers"]
+    assert proxy == {"name": "proxy", "image": "p"}
+    assert [mount["name"] for mount in trial["volumeMounts"] if mount["mountPath"] == "/dev/shm"] == ["mine"]
+
+
+def test_only_variables_that_all_trials_share_reach_the_pod():
+    env = [{"name": "A", "value": "$(x)"}, {"name": "B", "value": "$(A)!"}, {"name": "C", "value": "c"}]
+    assert [variable["name"] for variable in pod(env=env)["spec"]["containers"][0]["env"]] == [
+        "C",
+        "HALVARD_TOKEN_SHA256",
+    ]
+
+
+def test_an_eviction_is_not_the_trials_fault_but_its_own_memory_is():
+    killed = {"containerStatuses": [{"name": "trial", "state": {"terminated": {"reason": "OOMKilled"}}}]}
+    evicted = killed | {"phase": "Failed", "reason": "Evicted", "message": "The node was low on memory."}
+    losses = [diagnosis.loss({"metadata": {"name": "p"}, "status": status}) for status in (killed, evicted)]
+    assert [(loss.cause.reason, loss.blame_trial) for loss in losses] == [("OOMKilled", True), ("Evicted", False)]
+
+
+def test_the_bundle_runs_with_no_installed_package(tmp_path):
+    (archive := tmp_path / bundle.FILE).write_bytes(bundle.archive())
+    assert "--port" in subprocess.check_output([sys.executable, "-S", "-I", archive, "--help"], text=True)
