@@ -114,6 +114,12 @@ def test_a_run_resumes_from_the_last_whole_checkpoint(worker, tmp_path):
     assert worker.log().count("after 1\n") == 2
 
 
+def test_a_run_cut_off_after_its_last_checkpoint_repeats_that_step(worker, tmp_path):
+    dies = TRAIN.replace("trial.report(", "epoch == 3 and os._exit(1) or trial.report(")
+    for source, expected in ((dies, [1, 2]), (TRAIN, [3])):
+        assert steps(worker.function(source, directory=str(tmp_path), resource=3).finish()[0]) == expected
+
+
 @pytest.mark.parametrize(
     ("source", "reason", "message"),
     [

@@ -160,3 +160,8 @@ def test_going_past_a_pause_is_noticed(lines, fields):
     points += reading.feed(f"{lines[2]}\n".encode())
     assert reading.has_overrun
     assert settled(points + reading.finish()) == [(1, 1), (2, 2)]
+
+
+def test_a_summary_that_names_an_earlier_step_belongs_to_the_last():
+    text = "epoch=1 val_loss=0.5\nepoch=2 val_loss=0.6\nRestored the model of epoch 1, loss=0.123\n"
+    assert curve(text)[-1] == (2, 0.123)

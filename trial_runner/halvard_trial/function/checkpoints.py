@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 import shutil
@@ -28,10 +29,16 @@ class Checkpoints:
         self._root = Path(assignment.directory).absolute() / "checkpoints"
         self._resource = str(assignment.resource)
         self._restores = assignment.restores
+        self._last_step = assignment.resource if isinstance(assignment.resource, int) else math.inf
 
     def latest(self) -> Checkpoint | None:
+        """Never one from the run's last step: that would leave a rerun nothing to train, and so nothing to report."""
         usable = (saved for saved in self._committed() if self._restores or saved.resource == self._resource)
-        return max(usable, default=None)
+        return max((saved for saved in usable if saved.step < self._last_step), default=None)
+
+    def tidy(self) -> None:
+        """Once the run has ended well, it needs none to fall back on."""
+        self._keep_only(max(self._committed(), default=None))
 
     @contextmanager
     def write(self, step: int) -> Iterator[Path]:
@@ -48,10 +55,14 @@ class Checkpoints:
             if path.is_file() or path.is_dir():
                 _sync(path)
         serial = 1 + max((saved.serial for saved in self._committed()), default=0)
-        folder = draft.rename(self._root / f"{serial}-step-{step}-of-{self._resource}")
+        draft.rename(self._root / f"{serial}-step-{step}-of-{self._resource}")
         _sync(self._root)
-        for other in self._root.iterdir():
-            if other != folder and (_NAME.fullmatch(other.name) or other.name.startswith("draft-")):
+        self._keep_only(max(self._committed()), self.latest())
+
+    def _keep_only(self, *kept: Checkpoint | None) -> None:
+        folders = [saved.folder for saved in kept if saved]
+        for other in self._root.iterdir() if folders else ():
+            if other not in folders and (_NAME.fullmatch(other.name) or other.name.startswith("draft-")):
                 shutil.rmtree(other, ignore_errors=True)
 
     def _committed(self) -> Iterator[Checkpoint]:

@@ -54,7 +54,7 @@ def _run(assignment: Assignment, channel: Channel) -> None:
             stream.flush()
     if os.getpid() != process:  # a fork that ran off the end of the function
         os._exit(1 if error else 0)
-    trial._close()
+    trial._close(ended_well=error is None)
     channel.send("done", metrics=metrics, error=error)
 
 

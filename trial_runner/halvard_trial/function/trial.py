@@ -36,7 +36,7 @@ class Trial:
         self._channel = channel
         self._process = os.getpid()
         self._lock = threading.Lock()
-        self._over = False
+        self._over = self._stopped = False
         self._saved_step = self.start
         self._step: int | float = self.start
         self._names_in_step: set[str] = set()
@@ -67,14 +67,17 @@ class Trial:
         checked_step = None if step is None else _checked_step(step)
         with self._lock:
             # Only a stop arrives unasked.
-            self._over = self._over or bool(self._channel.arrived()) or not self._send(checked_step, values)
+            self._stopped = self._stopped or bool(self._channel.arrived())
+            self._over = self._over or self._stopped or not self._send(checked_step, values)
             if self._over:
                 raise TrialStopped
 
-    def _close(self) -> None:
+    def _close(self, ended_well: bool) -> None:
         """A thread that outlives the function must not report into the next trial."""
         with self._lock:
             self._over = True
+        if ended_well and not self._stopped:
+            self._checkpoints.tidy()
 
     def _send(self, step: int | float | None, metrics: dict[str, float]) -> bool:
         """Whether to go on."""

@@ -81,6 +81,8 @@ class OutputReader:
         goes_back = count is not None and self._step.is_real and count < (self._step.count or 0)
         if self._replays.is_old(line.text, goes_back):
             return
+        if goes_back:  # a summary, such as "restored epoch 4, loss=0.1"
+            count = None
         if count is not None and count != self._step.count:
             self._move_to(count)
         if not self.has_overrun:

@@ -11,9 +11,9 @@ class Replays:
         self._is_replaying = False
 
     def is_old(self, text: str, goes_back: bool) -> bool:
-        """A line that names an earlier step is old, and so are the lines after it until one is new."""
+        """A repeated line that names an earlier step is old, and so are the lines after it until one is new."""
         fingerprint = hash(text)
         self._is_replaying = (self._is_replaying or goes_back) and fingerprint in self._seen
         if len(self._seen) < MAX_REMEMBERED_LINES:
             self._seen.add(fingerprint)
-        return goes_back or self._is_replaying
+        return self._is_replaying
