@@ -5,6 +5,7 @@ import math
 import pytest
 
 from halvard import Search
+from halvard.api.cause import Cause
 from halvard.api.validation import InvalidStudyError, parse_spec
 from tests.support.searching import counts, drive, epochs, spec, stored
 
@@ -97,3 +98,27 @@ def test_misuse_is_named():
         Search(spec([{"name": "lr", "type": "float", "min": 0, "max": 1, "log": True}]))
     with pytest.raises(ValueError, match="trial 3 is not running"):
         Search(spec()).finish(3)
+
+
+@pytest.mark.parametrize(("steps", "phase"), [((81, 91), "Paused"), ((99,), "Paused"), ((10, 20), "Succeeded")])
+def test_a_program_that_reports_now_and_then_has_not_converged_at_its_last_report(steps, phase):
+    search = Search(spec(fidelity={"name": "step", "min": 100, "max": 2700, "promotion": "resume"}))
+    trial = search.ask().trial
+    for step in steps:
+        search.report(trial, step, {"loss": 1})
+    search.finish(trial)
+    assert counts(search) == {phase: 1}
+
+
+def test_a_rerun_that_reports_nothing_does_not_pass_off_an_early_score():
+    search = Search(spec(fidelity=epochs()))
+    search.report(search.ask().trial, 26, {"loss": 1})
+    search.repeat(0, Cause("Evicted", ""))
+    search.finish(search.ask().trial)
+    assert search.best is None
+
+
+def test_full_runs_that_all_crash_do_not_run_on_past_the_budget():
+    search = Search(spec(scheduler="hyperband", fidelity=epochs(), budget={"fullTrainings": 5}))
+    drive(search, lambda job, step: None if step == 27 else job.params["x"])
+    assert search.ending.failed and search.full_trainings <= 6

@@ -43,9 +43,8 @@ def test_every_study_ends_with_a_fully_trained_winner(scheduler, promotion, budg
     assert records[search.best.trial].resource == most == max(records[search.best.trial].rungs)
     assert all(record.resource < most for record in search.history.phases["Pruned"].values())
     assert len(records) == budget.get("trials", len(records))
-    # Only trials that cannot be paused may run on past the budget.
-    overrun = workers if promotion == "continue" and scheduler != "none" else 1
-    assert used.total() <= (budget.get("fullTrainings", 99) + overrun) * most
+    # A leader that has to start again may need more than the first rung has left it.
+    assert used.total() <= budget.get("fullTrainings", 99) * most + (promotion == "restart") * search.history.levels[0]
     assert restarted(search).done and restarted(search).best == search.best
 
 

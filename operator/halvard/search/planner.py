@@ -34,11 +34,10 @@ class Planner:
         if self.budget.trials is not None:
             limit = min(limit, self.budget.trials - len(self._history))
         opening = self._scheduler.opening().resource or 1
-        first = self._scheduler.levels[0] if self._scheduler.checks else opening
-        affordable = self._spare(None, first) / first + 1
+        affordable = self._spare(None, opening) / opening + 1
         return self._sampler.untried(max(0, int(min(limit, max(affordable, not self._history)))))
 
-    def leader(self) -> Record | None:
+    def _leader(self) -> Record | None:
         """The best trial still in the race at the highest rung short of a full training."""
         for level in reversed(self._scheduler.levels[:-1]):
             for _, number in self._history.rungs[level]:
@@ -47,7 +46,7 @@ class Planner:
         return None
 
     def _moves(self, limit: int) -> Iterator[Move]:
-        history, room, leader = self._history, self.room(limit), self.leader()
+        history, room, leader = self._history, self.room(limit), self._leader()
         yield from (Move(trial, trial.target) for trial in history.phases["Pending"].values())
         owed = leader if leader and leader.phase == "Paused" else None
         if owed and self.hurrying:
@@ -60,29 +59,23 @@ class Planner:
                 yield Move(trial, level)
         yield from itertools.repeat(Move(None, self._scheduler.opening().resource), room)
         quiet = not (room or promoted or self.hurrying or history.active())
-        if owed and quiet and (not history.finished or self._spare(owed, self.full) >= 0):
+        if owed and quiet and (self._spare(owed, self.full) >= 0 or (not history.finished and self._left() > 0)):
             yield Move(owed, self.full)
 
     def _spare(self, trial: Record | None, level: Number) -> float:
         """What would be left after this run, and after either it or the leader had then trained in full."""
         if self.budget.full_trainings is None:
             return math.inf
-        history, leader = self._history, self.leader()
-        promised = sum(self._promised(running) for running in history.active())
-        left = self.budget.full_trainings * self.full - history.spent - promised
-        reserve = self._cost(level, self.full)
+        leader, reserve = self._leader(), self._cost(level, self.full)
         if leader and leader is not trial and leader.phase != "Succeeded":
-            reserve = max(reserve, self._cost(self._next_decision(leader), self.full))
-        return left - self._cost(trial.target if trial else 0, level) - reserve + 1e-9
+            reserve = max(reserve, self._cost(leader.target, self.full))
+        return self._left() - self._cost(trial.target if trial else 0, level) - reserve
 
-    def _promised(self, trial: Record) -> float:
-        """What a running trial will still use before the next decision on it."""
-        if self._history.fidelity is None or self._history.promotion == "restart":
-            return 0  # charged when it started
-        return max(0, self._next_decision(trial) - self._history.cost(trial))
-
-    def _next_decision(self, trial: Record) -> Number:
-        return (self._scheduler.above(trial.resource) if self._scheduler.checks else trial.target) or self.full
+    def _left(self) -> float:
+        """Each running trial is taken to run to its target, so the budget holds even if none is stopped."""
+        history = self._history
+        promised = sum(max(0, (trial.target or 1) - history.cost(trial)) for trial in history.active())
+        return (self.budget.full_trainings or math.inf) * self.full - history.spent - promised + 1e-9
 
     def _cost(self, start: Number | None, end: Number) -> float:
         start = start or 0

@@ -51,7 +51,7 @@ class Record:
     curve: ThinnedCurve = field(default_factory=ThinnedCurve)
     # The rest is not stored: a restarted operator hears a run's reports again.
     verdict: Cause | None = None  # why it has been told to stop
-    reported: bool = False  # has it given the objective since its last promotion?
+    reported: bool = False  # has it given the objective in this run?
     stepped: bool = False  # has it given a step in this run?
     cleared: Number = 0  # the last step at which it was let through
 
@@ -96,5 +96,4 @@ class Record:
             rungs={rung.resource: dict(rung.metrics) for rung in status.rungs},
             curve=ThinnedCurve(list(curve.steps), list(curve.values)),
             cleared=status.resource or 0,
-            reported=bool(curve.steps) and curve.steps[-1] not in [rung.resource for rung in status.rungs[-1:]],
         )

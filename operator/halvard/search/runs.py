@@ -23,12 +23,14 @@ class Runs:
     def start(self, trial: Record, resource: Number | None) -> None:
         with self._history.editing(trial):
             if trial.phase == "Paused":
-                trial.reported, trial.cause = False, None
+                trial.cause = None
                 if self._history.promotion == "restart":
                     trial.metrics, trial.resource = {}, None
                 else:
                     trial.start = int(trial.target or 0)
             trial.phase, trial.target, trial.verdict, trial.stepped = "Running", resource, None, False
+            # A rerun may find that its work is done. Any earlier result would be a stale one.
+            trial.reported = resource is not None and resource == trial.resource and self._metric in trial.metrics
 
     def report(self, trial: Record, step: Number | None, metrics: Mapping[str, float]) -> None:
         values = {name: float(value) for name, value in metrics.items()}
@@ -103,7 +105,7 @@ class Runs:
     def _arrive(self, trial: Record) -> Phase:
         """A program that ends short of its resource has converged, unless it is one that starts afresh each time."""
         target, restarts = trial.target, self._history.promotion == "restart"
-        if target is None or (trial.stepped and (trial.resource or 0) < target and not restarts):
+        if target is None or (trial.stepped and not restarts and self._fell_short(trial, target)):
             return "Succeeded"
         score = trial.metrics[self._metric]
         if not trial.stepped:
@@ -111,6 +113,12 @@ class Runs:
             trial.curve.add(target, score)
         trial.rungs[target] = {self._metric: score}
         return "Succeeded" if target == self._scheduler.full else "Paused"
+
+    def _fell_short(self, trial: Record, target: Number) -> bool:
+        """A program that reports every ten steps, or counts from 0, gets to a rung without saying so."""
+        before, last = [0, 0, *trial.curve.steps][-2:]
+        slack = 0 if target == self._scheduler.full else max(1, last - before)
+        return (trial.resource or 0) + slack < target
 
     def _at(self, step: Number | None) -> str:
         fidelity = self._history.fidelity

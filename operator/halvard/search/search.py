@@ -136,10 +136,6 @@ class Search:
         return Best(trial=trial.number, params=trial.params, metrics=trial.metrics, score=score)
 
     @property
-    def leader(self) -> Record | None:
-        return self._planner.leader()
-
-    @property
     def full_trainings(self) -> float:
         return self.history.spent / self._planner.full
 
