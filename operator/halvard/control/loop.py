@@ -8,10 +8,10 @@ import contextlib
 import time
 
 from halvard.api.cause import Cause
-from halvard.api.duration import seconds
 from halvard.api.study import Study, StudyStatus
 from halvard.control import status
 from halvard.control.assignment import assign, stored_run_id
+from halvard.control.clock import Clock
 from halvard.control.ledger import Ledger
 from halvard.control.pool import Pool
 from halvard.control.ports import Launcher, Store, Worker, WorkerLostError
@@ -34,11 +34,14 @@ class StudyLoop:
         self._wake = asyncio.Event()
         self._publishing = asyncio.Lock()
         self._interrupted = False
+        self._refusal: Cause | None = None  # why no worker can start
         self._prints_per_step: int | None = None
-        self._epoch = time.monotonic() - study.status.active_seconds
+        self._clock = Clock(study.status.active_seconds)
 
     def update(self, study: Study) -> None:
         """Takes an edit to the fields that may change while trials run."""
+        if study.spec.trial != self._study.spec.trial:
+            self._refusal = None
         self._study = study.model_copy(update={"status": self._study.status})
         self._wake.set()
 
@@ -48,7 +51,7 @@ class StudyLoop:
 
     async def run(self) -> StudyStatus:
         async with asyncio.TaskGroup() as self._tasks:
-            self._pool = Pool(self._launcher, self._tasks, self._wake.set)
+            self._pool = Pool(self._launcher, self._tasks, self._wake.set, self._refuse)
             await self._recover()
             over = asyncio.Event()
             self._tasks.create_task(self._keep_records(over))
@@ -83,14 +86,14 @@ class StudyLoop:
         """Starts and stops what the state calls for. False once nothing is left running or to run."""
         self._wake.clear()
         search, pool = self._search, self._pool
-        self._consult_clock()
+        self._clock.inform(search, self._study.spec)
         while not self._recall() and pool.idle and len(self._runs) < self._study.spec.parallelism:
             homework = search.homework()
             ideas = await asyncio.to_thread(homework) if homework else None
             if not (job := search.ask(ideas)):
                 break
             self._begin(job.trial, pool.take())
-            self._consult_clock()
+            self._clock.inform(search, self._study.spec)
         if recall := self._recall():
             for run in self._runs:
                 run.recall(recall)
@@ -99,29 +102,21 @@ class StudyLoop:
         pool.resize(wanted, room, LINGER if self._runs and search.history.phases["Paused"] else 0)
         return bool(self._runs or len(pool) or wanted)
 
+    def _refuse(self, cause: Cause) -> None:
+        self._refusal = cause
+
     def _recall(self) -> Cause | None:
         """Why running trials must stop now."""
-        if self._pool.refusal:
-            return self._pool.refusal.cause
+        if self._refusal:
+            return self._refusal
         if self._interrupted:
             return INTERRUPTED
         return status.SUSPENDED if self._study.spec.suspend else self._search.halted
 
     def _ending(self) -> Ending | None:
-        if refusal := self._pool.refusal:
-            return Ending(refusal.cause.reason, refusal.cause.message, failed=True)
+        if self._refusal:
+            return Ending(self._refusal.reason, self._refusal.message, failed=True)
         return self._search.ending
-
-    def _consult_clock(self) -> None:
-        search, spec = self._search, self._study.spec
-        if not spec.budget.duration:
-            return search.update(spec)
-        duration = seconds(spec.budget.duration)
-        left, needed = self._epoch + duration - time.monotonic(), min(duration / 10, 60)
-        if (leader := search.leader) and (entry := self._ledger.entries.get(leader.number)):
-            # Twice a full training at the leader's pace, since a worker must first come free.
-            needed += 2 * entry.seconds / search.history.cost(leader) * (search.scheduler.full or 1)
-        return search.update(spec, hurry=left < needed, out_of_time=left <= 0)
 
     def _begin(self, number: int, worker: Worker, adopted: bool = False) -> None:
         run = Run(self._search, self._search.history.records[number], worker)
@@ -145,6 +140,7 @@ class StudyLoop:
             run.abandon(loss, entry, used=worker.name in self._veterans)
         else:
             run.conclude(result, entry)
+            self._clock.note_run((trial.resource or 0) - trial.start, result.seconds)
             self._prints_per_step = result.prints_per_step or self._prints_per_step
             # A function's process is replaced after a failure. What a command left behind goes only with its worker.
             soiled = result.outcome == "failed" and result.used and not assignment.function
@@ -176,7 +172,7 @@ class StudyLoop:
     async def _publish(self, study: Study, phase: status.Phase, facts: status.Facts, force: bool = False) -> None:
         async with self._publishing:
             old = self._study.status
-            new = status.progress(old, self._search, time.monotonic() - self._epoch)
+            new = status.progress(old, self._search, self._clock.active_seconds)
             new = status.state(new, study.metadata.generation, phase, facts | status.advice(self._search))
             only_the_clock = new.model_copy(update={"active_seconds": old.active_seconds}) == old
             if only_the_clock and not force and new.active_seconds < old.active_seconds + CLOCK_INTERVAL:

@@ -7,14 +7,20 @@ import asyncio
 import time
 from collections.abc import Callable
 
+from halvard.api.cause import Cause
 from halvard.control.ports import CannotRunError, Launcher, Worker
 
 
 class Pool:
-    def __init__(self, launcher: Launcher, tasks: asyncio.TaskGroup, changed: Callable[[], None]) -> None:
-        self._launcher, self._tasks, self._changed = launcher, tasks, changed
+    def __init__(
+        self,
+        launcher: Launcher,
+        tasks: asyncio.TaskGroup,
+        changed: Callable[[], None],
+        refused: Callable[[Cause], None],
+    ) -> None:
+        self._launcher, self._tasks, self._changed, self._refused = launcher, tasks, changed, refused
         self.idle: dict[Worker, float] = {}  # and since when
-        self.refusal: CannotRunError | None = None
         self._starting: list[asyncio.Task[None]] = []
         self._leaving: set[asyncio.Task[None]] = set()
 
@@ -48,7 +54,7 @@ class Pool:
         try:
             self.offer(await self._launcher.launch())
         except CannotRunError as refusal:
-            self.refusal = refusal
+            self._refused(refusal.cause)
         finally:
             self._forget(asyncio.current_task())
 

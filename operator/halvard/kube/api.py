@@ -71,9 +71,9 @@ class Api:
                 return
             query["continue"] = token
 
-    async def create(self, at: str, body: Body) -> Body | None:
-        """None if it exists already."""
-        return await self._call("POST", at, body, query={"fieldValidation": "Strict"}, absent=409)
+    async def create(self, at: str, body: Body, *, insist: bool = True) -> Body | None:
+        """None if it exists already. Unless it is to insist, a server's error is raised like a refusal."""
+        return await self._call("POST", at, body, query={"fieldValidation": "Strict"}, absent=409, insist=insist)
 
     async def patch(self, at: str, operations: Any) -> Body | None:
         """A JSON patch. None if the object is gone."""
@@ -83,7 +83,14 @@ class Api:
         return await self._call("DELETE", at, absent=404)
 
     async def _call(
-        self, method: str, at: str, body: Any = None, *, query: Body | None = None, absent: int | None = None
+        self,
+        method: str,
+        at: str,
+        body: Any = None,
+        *,
+        query: Body | None = None,
+        absent: int | None = None,
+        insist: bool = True,
     ) -> Body | None:
         pause = 0.1
         while True:
@@ -95,7 +102,7 @@ class Api:
                 return dict(json.loads(text))
             reason, message = _explanation(text)
             # A conflict, unlike "already exists", means that two writers met, as they do on a quota's counter.
-            if status < 500 and status != 429 and reason != "Conflict":
+            if (status < 500 or not insist) and status != 429 and reason != "Conflict":
                 if status == absent:
                     return None
                 raise ApiError(status, message)

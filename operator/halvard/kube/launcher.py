@@ -22,10 +22,9 @@ LONGEST_PAUSE = 10
 class PodLauncher:
     def __init__(self, api: Api, study: Study, signing_key: bytes) -> None:
         self._api, self._study, self._key = api, study, signing_key
-        self._namespace = study.metadata.namespace
+        self._namespace, self._shape = study.metadata.namespace, pods.shape(study)
         self._pods: dict[str, Pod] = {}
         self._starting: set[Pod] = set()
-        self._outdated: weakref.WeakSet[Pod] = weakref.WeakSet()
         self._workers: weakref.WeakSet[PodWorker] = weakref.WeakSet()
         self._setbacks: dict[object, Cause] = {}
         self._confinement = Confinement.NONE
@@ -38,11 +37,9 @@ class PodLauncher:
 
     def update(self, study: Study) -> None:
         """After an edit to the pods' description, those that exist finish their trial and are replaced."""
-        old, self._study = self._study, study
-        if old.spec.trial != study.spec.trial:
-            self._outdated |= self._pods.values()
-            for pod in self._starting:
-                pod.nudge()
+        self._study, self._shape = study, pods.shape(study)
+        for pod in self._starting:
+            pod.nudge()
 
     async def disconnect(self) -> None:
         await asyncio.gather(*(worker.disconnect() for worker in self._workers))
@@ -72,7 +69,7 @@ class PodLauncher:
     def reusable(self, worker: Worker) -> bool:
         assert isinstance(worker, PodWorker) and self._study.spec.trial
         leaving = worker.pod.loss or worker.pod.body["metadata"].get("deletionTimestamp")
-        return self._study.spec.trial.reuses_workers and not leaving and worker.pod not in self._outdated
+        return self._study.spec.trial.reuses_workers and not leaving and not self._outdated(worker.pod)
 
     def obstacle(self) -> Cause | None:
         causes = [*(diagnosis.obstacle(pod.body) for pod in self._starting), *self._setbacks.values()]
@@ -85,9 +82,9 @@ class PodLauncher:
     async def _try_once(self) -> PodWorker | Cause | None:
         """A worker, or why there is none, or None if the next try needs no pause."""
         pod = self._track(f"{names.stem(self._study.metadata)}-w{secrets.token_hex(3)}")
-        confinement, worker = self._confinement, None
+        study, confinement, worker = self._study, self._confinement, None
         self._starting.add(pod)
-        creation = asyncio.create_task(self._create(pod, confinement))
+        creation = asyncio.create_task(self._create(pod, study, confinement))
         try:
             await asyncio.shield(creation)
             await pod.until(lambda: diagnosis.address(pod.body) or self._hopeless(pod))
@@ -98,6 +95,8 @@ class PodLauncher:
             worker = await self._greet(pod)
             return worker
         except ApiError as error:
+            if study is not self._study:
+                return None
             if error.status in (400, 422) and "admission webhook" not in str(error) and "Policy" not in str(error):
                 raise CannotRunError(Cause("InvalidPod", f"spec.trial does not make a valid pod: {error}")) from error
             return diagnosis.refusal(error) if confinement == self._confinement else None
@@ -114,13 +113,12 @@ class PodLauncher:
                 deletion.add_done_callback(self._deletions.discard)
                 await asyncio.shield(deletion)
 
-    async def _create(self, pod: Pod, confinement: Confinement) -> None:
-        study = self._study
+    async def _create(self, pod: Pod, study: Study, confinement: Confinement) -> None:
         if not self._bundled:
             await self._api.create(path("configmaps", self._namespace), bundle.config_map(study.metadata))
             self._bundled = True
         body = pods.worker_pod(study, pod.name, token_hash(self._token(pod)), confinement)
-        await self._api.create(path("pods", self._namespace), body)
+        await self._api.create(path("pods", self._namespace), body, insist=False)  # a webhook may be down
 
     async def _greet(self, pod: Pod) -> PodWorker:
         worker = self._connect(pod)
@@ -135,12 +133,16 @@ class PodLauncher:
         """A launch may be cancelled at any moment. Neither of its calls is cut short, or a pod could be left behind."""
         with contextlib.suppress(ApiError):
             await creation
+        with contextlib.suppress(ApiError):
             await pod.delete()
         self._pods.pop(pod.name, None)
 
     def _hopeless(self, pod: Pod) -> bool:
         may_mend = _is_root(pod) and "runAsUser" not in pod.body["spec"].get("securityContext", {})
-        return bool(pod.loss or pod in self._outdated or (may_mend and self._confinement > Confinement.NONE))
+        return bool(pod.loss or self._outdated(pod) or (may_mend and self._confinement > Confinement.NONE))
+
+    def _outdated(self, pod: Pod) -> bool:
+        return bool(pod.body["metadata"].get("annotations", {}).get(pods.SHAPE, self._shape) != self._shape)
 
     def _confine_further(self, cause: Cause) -> bool:
         needed = self._confinement

@@ -1,9 +1,12 @@
 """Builds a worker's pod. Where the study's `podTemplate` speaks, it wins over these defaults."""
 
 import copy
+import hashlib
+import json
 from enum import IntEnum
 
 from halvard.api import names
+from halvard.api.base import GROUP
 from halvard.api.study import Study
 from halvard.api.template import CONTAINER, TrialTemplate
 from halvard.control.assignment import fixed_env
@@ -12,6 +15,7 @@ from halvard.kube.api import Body
 from halvard_trial.protocol import PORT, TOKEN_HASH_VARIABLE
 
 GPU = "nvidia.com/gpu"
+SHAPE = f"{GROUP}/shape"
 WORKER_MOUNT = "/halvard/worker"
 STORAGE_MOUNT = "/halvard/storage"
 PYTHON = "python3"
@@ -30,12 +34,18 @@ def trial_directory(study: Study, number: int) -> str:
     return f"{STORAGE_MOUNT}/{names.stem(study.metadata)}/trials/{number}"
 
 
+def shape(study: Study) -> str:
+    """Differs once an edit has left a pod out of date."""
+    return hashlib.sha256(json.dumps(study.spec.dump()["trial"], sort_keys=True).encode()).hexdigest()[:10]
+
+
 def worker_pod(study: Study, name: str, token_hash: str, confinement: Confinement = Confinement.NONE) -> Body:
     assert study.spec.trial
     template = copy.deepcopy(study.spec.trial.pod_template or {})
     own, theirs = children.metadata(study.metadata, name), template.get("metadata", {})
     own["labels"] = theirs.get("labels", {}) | own["labels"]
     own["annotations"] = {"kubectl.kubernetes.io/default-container": CONTAINER} | theirs.get("annotations", {})
+    own["annotations"][SHAPE] = shape(study)
     spec = template.get("spec", {}) | {"restartPolicy": "Never"}
     spec.setdefault("enableServiceLinks", False)
     if "serviceAccountName" not in spec:

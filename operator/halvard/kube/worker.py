@@ -40,10 +40,10 @@ class Pod:
                 self.observe(await self._api.get(self._path))
 
     async def delete(self) -> None:
+        if await self._api.delete(self._path) is None:
+            self.observe(None)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(LONGEST_GOODBYE):
-                if await self._api.delete(self._path) is None:
-                    self.observe(None)
                 await self.until(lambda: self.gone)
 
 
