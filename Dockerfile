@@ -17,7 +17,7 @@ RUN python3 -m compileall -q -x '/(test|tests|lib2to3|site-packages)/' \
 COPY . /usr/src/halvard
 RUN pip install --no-cache-dir --no-deps /usr/src/halvard
 
-# kopf asks for the user's name, and /etc/passwd has none for this id or for one that the platform assigns.
+# Libraries ask for the user's name, and /etc/passwd has none for this id or for one that the platform assigns.
 ENV USER=halvard
 USER 65532:65532
 ENTRYPOINT ["halvard"]
