@@ -98,19 +98,43 @@ spec:
                       description: Which way is better.
                     goal:
                       type: number
-                      description: The study ends once a finished trial is at least this good.
+                      description: The study ends once a finished trial is at least this good, in every objective
+                        that has a goal.
                     aggregate:
                       type: string
                       enum:
                       - last
                       - best
-                      description: Whether a trial's score is its last value or its best.
+                      description: Whether a trial's score is its last value or its best. With `best`, the first
+                        objective picks the step from which all metrics are taken.
                   required:
                   - metric
                   - direction
                 minItems: 1
-                maxItems: 1
-                description: What to improve.
+                maxItems: 4
+                description: What to improve. With several, the status holds a Pareto front, and `best` goes by
+                  the first.
+              constraints:
+                type: array
+                items:
+                  type: object
+                  description: A limit that a trial must keep to in order to win.
+                  properties:
+                    metric:
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      description: Its name, as the trial prints or reports it.
+                    min:
+                      type: number
+                      description: The lowest value allowed.
+                    max:
+                      type: number
+                      description: The highest value allowed.
+                  required:
+                  - metric
+                maxItems: 8
+                description: Limits that the winner must keep to.
               parameters:
                 type: array
                 items:
@@ -176,6 +200,28 @@ spec:
                       maxProperties: 16
                       description: Use this parameter only when each parameter named here has one of the values
                         listed for it.
+                    prior:
+                      type: object
+                      description: Where the best value is believed to lie. The search starts there, and forgets
+                        it if the results disagree.
+                      properties:
+                        value:
+                          x-kubernetes-preserve-unknown-fields: true
+                          maxLength: 4096
+                          minItems: 1
+                          maxItems: 0
+                          minProperties: 1
+                          maxProperties: 0
+                          description: The likeliest value.
+                        confidence:
+                          type: string
+                          enum:
+                          - low
+                          - medium
+                          - high
+                          description: How closely to search around it.
+                      required:
+                      - value
                   required:
                   - name
                   - type
@@ -238,6 +284,65 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 description: The search space.
+              forbidden:
+                type: array
+                items:
+                  type: object
+                  description: A combination that is never tried. A setting is forbidden when all that is listed
+                    here holds.
+                  properties:
+                    when:
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          x-kubernetes-preserve-unknown-fields: true
+                          maxLength: 4096
+                          minItems: 1
+                          maxItems: 0
+                          minProperties: 1
+                          maxProperties: 0
+                        minItems: 1
+                        maxItems: 1000
+                      description: Each parameter named has one of these values.
+                    above:
+                      type: object
+                      additionalProperties:
+                        type: number
+                      description: Each parameter named is greater than this.
+                    below:
+                      type: object
+                      additionalProperties:
+                        type: number
+                      description: Each parameter named is less than this.
+                maxItems: 64
+                description: Combinations that are never tried.
+              handPicked:
+                type: array
+                items:
+                  type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+                maxItems: 256
+                description: Settings to try before any other, and to train in full. Parameters that one leaves
+                  out are drawn.
+              warmStart:
+                type: array
+                items:
+                  type: object
+                  description: An earlier study whose best settings are tried first, and then searched around. Its
+                    scores are not used.
+                  properties:
+                    study:
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: A study in the same namespace. For `halvard run`, one in `.halvard`.
+                    folder:
+                      type: string
+                      description: A study folder, relative to the manifest. For `halvard run` only.
+                maxItems: 16
+                description: Earlier studies to start from. Their space may differ.
               fidelity:
                 type: object
                 description: A resource that can be cut short, such as epochs, so that poor trials stop early.
@@ -293,6 +398,31 @@ spec:
                   message: must not start with 'trial.', which is kept for $(trial.number) and the like; rename
                     it
                   fieldPath: .name
+              instances:
+                type: object
+                description: Folds, seeds or problems on which each setting is run in turn. Its score is the mean
+                  over all of them, and it is dropped as soon as it falls behind the best trial on the same ones.
+                properties:
+                  name:
+                    type: string
+                    maxLength: 128
+                    pattern: ^[A-Za-z0-9_][A-Za-z0-9_.-]*$
+                    description: How the trial refers to the one that it runs on, as to a parameter.
+                  values:
+                    type: array
+                    items:
+                      x-kubernetes-preserve-unknown-fields: true
+                      maxLength: 4096
+                      minItems: 1
+                      maxItems: 0
+                      minProperties: 1
+                      maxProperties: 0
+                    minItems: 1
+                    maxItems: 1000
+                    description: The instances.
+                required:
+                - name
+                - values
               search:
                 type: object
                 description: How settings are chosen and trials stopped.
@@ -305,6 +435,10 @@ spec:
                     - sobol
                     - grid
                     - tpe
+                    - gp
+                    - forest
+                    - cmaes
+                    - nsga2
                     description: What chooses the settings.
                     default: auto
                   scheduler:
@@ -314,10 +448,36 @@ spec:
                     - none
                     - median
                     - asha
+                    - adaptive
                     - halving
                     - hyperband
+                    - bohb
+                    - priorband
+                    - pbt
                     description: What decides how far each trial runs.
                     default: auto
+                  acquisition:
+                    type: string
+                    enum:
+                    - logei
+                    - pi
+                    - lcb
+                    - mes
+                    description: 'How `gp` and `forest` weigh a setting''s promise against its uncertainty: by log
+                      expected improvement (the default), probability of improvement, lower confidence bound or
+                      max-value entropy.'
+                  multiObjective:
+                    type: string
+                    enum:
+                    - ehvi
+                    - parego
+                    description: 'How `gp` treats several objectives: by expected hypervolume improvement (the default),
+                      or as a new random mix of them for each trial.'
+                  population:
+                    type: integer
+                    minimum: 2
+                    maximum: 1000
+                    description: How many trials make a generation, under `cmaes`, `nsga2` and `pbt`.
                   seed:
                     type: integer
                     minimum: 0
@@ -347,6 +507,17 @@ spec:
                     minimum: 1
                     description: The study fails when this many trials have. Unset, it fails after five failures
                       with no success.
+                  untilConverged:
+                    type: object
+                    description: Stop before the budget is spent, once the likely gain from more trials is below
+                      the noise.
+                    properties:
+                      tolerance:
+                        type: number
+                        minimum: 0
+                        exclusiveMinimum: true
+                        description: The least gain in the objective that is worth searching for. The default is
+                          its noise, as estimated.
                 x-kubernetes-validations:
                 - rule: has(self.trials) || has(self.fullTrainings) || has(self.duration)
                   message: needs a limit; give trials, fullTrainings or duration
@@ -617,6 +788,9 @@ spec:
               scheduler:
                 type: string
                 description: The scheduler in use.
+              strategy:
+                type: string
+                description: What `auto` chose, and why.
               trials:
                 type: object
                 description: How many trials are in each phase.
@@ -670,6 +844,34 @@ spec:
                 - trial
                 - params
                 - metrics
+              front:
+                type: array
+                items:
+                  type: object
+                  description: The best trial that was trained to the end.
+                  properties:
+                    trial:
+                      type: integer
+                      description: Its number.
+                    params:
+                      type: object
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: Its settings.
+                    metrics:
+                      type: object
+                      additionalProperties:
+                        type: number
+                      description: Its results.
+                    score:
+                      type: number
+                      description: Its value of the first objective.
+                  required:
+                  - trial
+                  - params
+                  - metrics
+                description: 'With several objectives, the trials that no other beats on all of them: at most 32,
+                  spread along the front.'
               nextTrial:
                 type: integer
                 description: The number that the next new trial gets.
@@ -700,7 +902,7 @@ spec:
           fieldPath: .spec.search.scheduler
           optionalOldSelf: true
         - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!(self.spec.search.scheduler in
-            ['halving', 'hyperband']) || self.spec.?fidelity.?promotion.orValue('') != 'continue')
+            ['halving', 'hyperband', 'bohb', 'priorband']) || self.spec.?fidelity.?promotion.orValue('') != 'continue')
           message: cannot be continue under a scheduler that makes trials wait; use restart or resume, or scheduler
             asha
           fieldPath: .spec.fidelity.promotion
@@ -736,17 +938,39 @@ spec:
             : []]'
           message: cannot change, except for goal; create a new study under another name
           fieldPath: .spec.objectives
+        - rule: 'self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?constraints.hasValue()
+            ? self.spec.constraints.map(x, [dyn(dyn(x).?metric), dyn(dyn(x).?min), dyn(dyn(x).?max)]) : []] == [oldSelf.spec.?constraints.hasValue()
+            ? oldSelf.spec.constraints.map(x, [dyn(dyn(x).?metric), dyn(dyn(x).?min), dyn(dyn(x).?max)]) : []]'
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.constraints
         - rule: 'self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?parameters.hasValue()
             ? self.spec.parameters.map(x, [dyn(dyn(x).?name), dyn(dyn(x).?type), dyn(dyn(x).?min), dyn(dyn(x).?max),
-            dyn(dyn(x).?log.orValue(false)), dyn(dyn(x).?step), dyn([0] + dyn(x).?values.orValue([])), dyn(dyn(x).?when)])
-            : []] == [oldSelf.spec.?parameters.hasValue() ? oldSelf.spec.parameters.map(x, [dyn(dyn(x).?name), dyn(dyn(x).?type),
-            dyn(dyn(x).?min), dyn(dyn(x).?max), dyn(dyn(x).?log.orValue(false)), dyn(dyn(x).?step), dyn([0] + dyn(x).?values.orValue([])),
-            dyn(dyn(x).?when)]) : []]'
+            dyn(dyn(x).?log.orValue(false)), dyn(dyn(x).?step), dyn([0] + dyn(x).?values.orValue([])), dyn(dyn(x).?when),
+            dyn(dyn(x).?prior)]) : []] == [oldSelf.spec.?parameters.hasValue() ? oldSelf.spec.parameters.map(x,
+            [dyn(dyn(x).?name), dyn(dyn(x).?type), dyn(dyn(x).?min), dyn(dyn(x).?max), dyn(dyn(x).?log.orValue(false)),
+            dyn(dyn(x).?step), dyn([0] + dyn(x).?values.orValue([])), dyn(dyn(x).?when), dyn(dyn(x).?prior)]) :
+            []]'
           message: cannot change once a trial has been created; create a new study under another name
           fieldPath: .spec.parameters
+        - rule: 'self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?forbidden.hasValue()
+            ? self.spec.forbidden.map(x, [dyn(dyn(x).?when), dyn(dyn(x).?above), dyn(dyn(x).?below)]) : []] == [oldSelf.spec.?forbidden.hasValue()
+            ? oldSelf.spec.forbidden.map(x, [dyn(dyn(x).?when), dyn(dyn(x).?above), dyn(dyn(x).?below)]) : []]'
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.forbidden
+        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?handPicked] == [oldSelf.spec.?handPicked]
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.handPicked
+        - rule: 'self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?warmStart.hasValue()
+            ? self.spec.warmStart.map(x, [dyn(dyn(x).?study), dyn(dyn(x).?folder)]) : []] == [oldSelf.spec.?warmStart.hasValue()
+            ? oldSelf.spec.warmStart.map(x, [dyn(dyn(x).?study), dyn(dyn(x).?folder)]) : []]'
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.warmStart
         - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?fidelity] == [oldSelf.spec.?fidelity]
           message: cannot change once a trial has been created; create a new study under another name
           fieldPath: .spec.fidelity
+        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?instances] == [oldSelf.spec.?instances]
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.instances
         - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?search] == [oldSelf.spec.?search]
           message: cannot change once a trial has been created; create a new study under another name
           fieldPath: .spec.search

@@ -75,6 +75,9 @@ spec:
               resource:
                 type: number
                 description: The resource that its first run was given.
+              floor:
+                type: number
+                description: The step before which it is not compared with others.
               bracket:
                 type: integer
                 description: The group of trials that it competes with, under `halving` and `hyperband`.
@@ -140,7 +143,7 @@ spec:
                       type: object
                       additionalProperties:
                         type: number
-                      description: The objectives there.
+                      description: The objectives and constrained metrics there.
                   required:
                   - resource
                   - metrics

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from halvard import Search
+from halvard.search.density import Parzen
 from halvard.search.samplers import SAMPLERS
-from halvard.search.samplers.tpe import Parzen
 from tests.support.searching import X, counts, drive, restarted, spec
 
 MIXED = [

@@ -30,8 +30,8 @@ def test_values_get_their_declared_types_back():
         {"name": "f", "type": "float", "min": 0, "max": 2},
         {"name": "c", "type": "categorical", "values": [True, 1, "1"]},
     )
-    assert repr(mixed.cast({"c": 1, "f": 1})) == "{'f': 1.0, 'c': 1}"
-    assert len({fingerprint(mixed.cast({"f": 1, "c": value})) for value in (True, 1, "1")}) == 3
+    assert repr(mixed.fit({"c": 1, "f": 1})) == "{'f': 1.0, 'c': 1}"
+    assert len({fingerprint(mixed.fit({"f": 1, "c": value})) for value in (True, 1, "1")}) == 3
 
 
 def test_a_condition_may_come_before_its_parent_and_may_be_nested():

@@ -48,6 +48,15 @@ def _is_whole(field: str) -> Rule:
     )
 
 
+class Prior(Model):
+    """Where the best value is believed to lie. The search starts there, and forgets it if the results disagree."""
+
+    value: Choice
+    """The likeliest value."""
+    confidence: Literal["low", "medium", "high"] = "medium"
+    """How closely to search around it."""
+
+
 class Parameter(Model):
     """One setting to search over."""
 
@@ -67,6 +76,7 @@ class Parameter(Model):
     """The choices: strings, numbers or booleans."""
     when: Annotated[dict[str, Choices], Schema(minProperties=1, maxProperties=16)] | None = None
     """Use this parameter only when each parameter named here has one of the values listed for it."""
+    prior: Prior | None = None
 
     rules = (
         *map(_bound_is_given, ("min", "max")),

@@ -5,14 +5,16 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from halvard.api import conditions, substitution
-from halvard.api.base import Model, Name, ObjectName, Positive
+from halvard.api.base import Model, Name, ObjectName, Params, Positive
 from halvard.api.duration import Duration, duration_rule
-from halvard.api.parameters import Parameter
+from halvard.api.goals import Constraint, Objective
+from halvard.api.knowledge import Forbidden, WarmStart
+from halvard.api.parameters import Choices, Parameter
 from halvard.api.rules import Rule, Schema
 from halvard.api.template import TrialTemplate
 
 Promotion = Literal["continue", "resume", "restart"]
-WAITING_SCHEDULERS = ("halving", "hyperband")
+WAITING_SCHEDULERS = ("halving", "hyperband", "bohb", "priorband")
 
 Count = Annotated[int, Schema(minimum=1)]
 Resource = Annotated[Positive, Schema(maximum=1e15)]
@@ -25,19 +27,6 @@ Parameters = Annotated[
 def _fractional(fidelity: str) -> str:
     """`Fidelity.fractional` in CEL."""
     return " || ".join(f"{fidelity}.{bound} != double(int({fidelity}.{bound}))" for bound in ("min", "max"))
-
-
-class Objective(Model):
-    """A metric to improve."""
-
-    metric: Annotated[str, Schema(minLength=1, maxLength=253)]
-    """Its name, as the trial prints or reports it."""
-    direction: Literal["minimize", "maximize"]
-    """Which way is better."""
-    goal: float | None = None
-    """The study ends once a finished trial is at least this good."""
-    aggregate: Literal["last", "best"] = "last"
-    """Whether a trial's score is its last value or its best."""
 
 
 class Fidelity(Model):
@@ -87,12 +76,39 @@ class Fidelity(Model):
 class SearchSettings(Model):
     """How settings are chosen and trials stopped."""
 
-    sampler: Literal["auto", "random", "sobol", "grid", "tpe"] = "auto"
+    sampler: Literal["auto", "random", "sobol", "grid", "tpe", "gp", "forest", "cmaes", "nsga2"] = "auto"
     """What chooses the settings."""
-    scheduler: Literal["auto", "none", "median", "asha", "halving", "hyperband"] = "auto"
+    scheduler: Literal[
+        "auto", "none", "median", "asha", "adaptive", "halving", "hyperband", "bohb", "priorband", "pbt"
+    ] = "auto"
     """What decides how far each trial runs."""
+    acquisition: Literal["logei", "pi", "lcb", "mes"] | None = None
+    """How `gp` and `forest` weigh a setting's promise against its uncertainty: by log expected improvement (the
+    default), probability of improvement, lower confidence bound or max-value entropy."""
+    multi_objective: Literal["ehvi", "parego"] | None = None
+    """How `gp` treats several objectives: by expected hypervolume improvement (the default), or as a new random mix
+    of them for each trial."""
+    population: Annotated[int, Schema(minimum=2, maximum=1000)] | None = None
+    """How many trials make a generation, under `cmaes`, `nsga2` and `pbt`."""
     seed: Annotated[int, Schema(minimum=0)] = 0
     """All randomness comes from this and the trial's number."""
+
+
+class Convergence(Model):
+    """Stop before the budget is spent, once the likely gain from more trials is below the noise."""
+
+    tolerance: Positive | None = None
+    """The least gain in the objective that is worth searching for. The default is its noise, as estimated."""
+
+
+class Instances(Model):
+    """Folds, seeds or problems on which each setting is run in turn. Its score is the mean over all of them, and it is
+    dropped as soon as it falls behind the best trial on the same ones."""
+
+    name: Name
+    """How the trial refers to the one that it runs on, as to a parameter."""
+    values: Choices
+    """The instances."""
 
 
 class Budget(Model):
@@ -106,6 +122,7 @@ class Budget(Model):
     """How long to run, such as `2h`. Trials still running then are stopped. Time spent suspended does not count."""
     failed_trials: Count | None = None
     """The study fails when this many trials have. Unset, it fails after five failures with no success."""
+    until_converged: Convergence | None = None
 
     rules = (
         Rule(
@@ -128,11 +145,20 @@ class Storage(Model):
 class StudySpec(Model):
     """What to try, and what counts as better."""
 
-    objectives: Annotated[list[Objective], Schema(minItems=1, maxItems=1)]
-    """What to improve."""
+    objectives: Annotated[list[Objective], Schema(minItems=1, maxItems=4)]
+    """What to improve. With several, the status holds a Pareto front, and `best` goes by the first."""
+    constraints: Annotated[list[Constraint], Schema(maxItems=8)] | None = None
+    """Limits that the winner must keep to."""
     parameters: Parameters
     """The search space."""
+    forbidden: Annotated[list[Forbidden], Schema(maxItems=64)] | None = None
+    """Combinations that are never tried."""
+    hand_picked: Annotated[list[Params], Schema(maxItems=256)] | None = None
+    """Settings to try before any other, and to train in full. Parameters that one leaves out are drawn."""
+    warm_start: Annotated[list[WarmStart], Schema(maxItems=16)] | None = None
+    """Earlier studies to start from. Their space may differ."""
     fidelity: Fidelity | None = None
+    instances: Instances | None = None
     search: SearchSettings = Field(default_factory=SearchSettings)
     budget: Budget
     parallelism: Annotated[int, Schema(minimum=1, maximum=1000)] = 1

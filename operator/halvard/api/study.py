@@ -69,8 +69,12 @@ class StudyStatus(Model):
     """The sampler in use."""
     scheduler: str | None = None
     """The scheduler in use."""
+    strategy: str | None = None
+    """What `auto` chose, and why."""
     trials: TrialCounts = Field(default_factory=TrialCounts)
     best: Best | None = None
+    front: list[Best] | None = None
+    """With several objectives, the trials that no other beats on all of them: at most 32, spread along the front."""
     next_trial: int = 0
     """The number that the next new trial gets."""
     full_trainings: float = 0

@@ -18,6 +18,8 @@ class TrialSpec(Model):
     """Its settings. Inactive conditional parameters are left out."""
     resource: Number | None = None
     """The resource that its first run was given."""
+    floor: Number | None = None
+    """The step before which it is not compared with others."""
     bracket: int | None = None
     """The group of trials that it competes with, under `halving` and `hyperband`."""
 
@@ -28,7 +30,7 @@ class Rung(Model):
     resource: Number
     """The level."""
     metrics: dict[str, float]
-    """The objectives there."""
+    """The objectives and constrained metrics there."""
 
 
 class Curve(Model):

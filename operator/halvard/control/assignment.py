@@ -35,7 +35,7 @@ def assign(study: Study, search: Search, trial: Record, workspace: Workspace, pr
         number=trial.number,
         params=trial.params,
         inactive=[parameter.name for parameter in spec.parameters if parameter.name not in trial.params],
-        objectives=[objective.metric for objective in spec.objectives],
+        objectives=search.history.goals.names,
         directory=workspace.directory,
         function=template.function,
         command=template.argv,

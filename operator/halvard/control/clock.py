@@ -31,4 +31,4 @@ class Clock:
         left, needed = duration - self.active_seconds, min(duration / 10, 60)
         if self._runs > spec.parallelism or left < 0.75 * duration:  # each worker's first run includes its imports
             needed += 2 * self._pace * (search.scheduler.full or 1)  # twice, since a worker must first come free
-        return search.update(spec, hurry=left < needed, out_of_time=left <= 0)
+        return search.update(spec, elapsed=self.active_seconds, hurry=left < needed)

@@ -12,8 +12,9 @@ from halvard.api import names
 from halvard.api.base import Metadata
 from halvard.api.trial import Trial
 from halvard.control.ports import Store
+from halvard.search.goals import Metrics
 from halvard.search.history import History
-from halvard.search.record import Metrics, Record
+from halvard.search.record import Record
 
 FIRST_PROGRESS = 1  # seconds after the start
 LATER_PROGRESS = 3
@@ -32,7 +33,6 @@ class Entry:
     stored: bool = False
     worker: str | None = None
     start_time: str | None = None
-    seconds: float = 0
     output: str | None = None
     glimpse: Metrics = field(default_factory=dict)
     furthest: float = 0
@@ -45,7 +45,7 @@ class Ledger:
     def __init__(self, study: Metadata, history: History, store: Store, trials: list[Trial]) -> None:
         self._study, self._history, self._store = study, history, store
         self.entries = {
-            trial.spec.number: Entry(True, status.worker, status.start_time, status.seconds, status.output)
+            trial.spec.number: Entry(True, status.worker, status.start_time, status.output)
             for trial in trials
             if (status := trial.status).phase not in ENDED
         }
@@ -87,11 +87,11 @@ class Ledger:
     def _resource(self, trial: Record, entry: Entry) -> Trial:
         status = trial.status()
         status.worker, status.start_time = entry.worker, entry.start_time
-        status.seconds, status.output = entry.seconds, entry.output
+        status.output = entry.output
         if trial.phase == "Running" and not trial.metrics:
             status.metrics = entry.glimpse
         if trial.phase == "Succeeded":
-            status.score = trial.metrics[self._history.objective.metric]
+            status.score = trial.metrics[self._history.goals.first.metric]
         if trial.phase in ENDED:
             status.completion_time = timestamp()
         name, labels = names.trial_name(self._study, trial.number), names.labels(self._study)

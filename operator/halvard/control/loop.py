@@ -89,8 +89,8 @@ class StudyLoop:
         self._clock.inform(search, self._study.spec)
         while not self._recall() and pool.idle and len(self._runs) < self._study.spec.parallelism:
             homework = search.homework()
-            ideas = await asyncio.to_thread(homework) if homework else None
-            if not (job := search.ask(ideas)):
+            done = await asyncio.to_thread(homework) if homework else None
+            if not (job := search.ask(done)):
                 break
             self._begin(job.trial, pool.take())
             self._clock.inform(search, self._study.spec)

@@ -50,7 +50,8 @@ class Run:
 
     def conclude(self, result: Result, entry: Entry) -> None:
         search, trial = self._search, self.trial
-        entry.seconds, entry.output = round(entry.seconds + result.seconds, 3), result.output or None
+        entry.output = result.output or None
+        search.charge(trial.number, result.seconds)
         if result.outcome == "finished" or trial.verdict:
             search.finish(trial.number, unprompted=result.outcome == "finished")
         elif result.outcome == "interrupted":

@@ -9,6 +9,7 @@ from halvard.api.spec import StudySpec
 class Choice:
     sampler: str
     scheduler: str
+    why: str | None = None
 
 
 def choose(spec: StudySpec) -> Choice:

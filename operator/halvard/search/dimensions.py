@@ -23,6 +23,10 @@ def identity(value: Value) -> tuple[bool, Value]:
     return isinstance(value, bool), value
 
 
+def _is_number(value: Value) -> bool:
+    return not isinstance(value, bool | str)
+
+
 class Dimension(ABC):
     count: float  # how many values it has
     ordered = True
@@ -40,9 +44,9 @@ class Dimension(ABC):
     @abstractmethod
     def values(self) -> Iterator[Value]: ...
 
-    def cast(self, value: Value) -> Value:
-        """The declared type back, since Kubernetes stores 1.0 as 1."""
-        return self.value(self.position(value))
+    @abstractmethod
+    def nearest(self, value: Value) -> Value | None:
+        """The closest value that it has, in its declared type: Kubernetes stores 1.0 as 1."""
 
 
 class Continuous(Dimension):
@@ -68,8 +72,8 @@ class Continuous(Dimension):
     def values(self) -> Iterator[float]:
         return (self.value(odd / 2**depth) for depth in itertools.count(1) for odd in range(1, 2**depth, 2))
 
-    def cast(self, value: Value) -> float:
-        return float(value)
+    def nearest(self, value: Value) -> float | None:
+        return min(max(float(value), self.low), self.high) if _is_number(value) else None
 
 
 class Discrete(Dimension):
@@ -93,9 +97,6 @@ class Discrete(Dimension):
     def values(self) -> Iterator[Value]:
         return map(self.nth, range(self.count))
 
-    def cast(self, value: Value) -> Value:
-        return self.nth(self.index(value))
-
     def _cells(self, positions: Array) -> Array:
         return np.minimum(np.floor(positions * float(self.count)), self.count - 1.0)
 
@@ -115,6 +116,9 @@ class Stepped(Discrete):
 
     def index(self, value: Value) -> int:
         return round((Decimal(str(value)) - self._low) / self._step)
+
+    def nearest(self, value: Value) -> Value | None:
+        return self.nth(min(max(self.index(value), 0), self.count - 1)) if _is_number(value) else None
 
 
 class LogInteger(Stepped):
@@ -139,6 +143,12 @@ class Choice(Discrete):
 
     def index(self, value: Value) -> int:
         return self._indices[identity(value)]
+
+    def nearest(self, value: Value) -> Value | None:
+        if identity(value) in self._indices:
+            return self.nth(self.index(value))
+        numbers = list(filter(_is_number, self._choices)) if self.ordered and _is_number(value) else []
+        return min(numbers, key=lambda number: abs(float(number) - float(value)), default=None)
 
 
 def dimension(parameter: Parameter) -> Dimension:

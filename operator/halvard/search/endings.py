@@ -15,9 +15,8 @@ class Ending(Cause):
 
 
 def abrupt(spec: StudySpec, history: History, out_of_time: bool) -> Ending | None:
-    objective = spec.objectives[0]
-    if objective.goal is not None and history.finished and history.finished[0][0] <= history.signed(objective.goal):
-        return Ending("GoalReached", f"Trial {history.finished[0][1]} reached the goal for {objective.metric}.")
+    if (winner := _at_goal(spec, history)) is not None:
+        return Ending("GoalReached", f"Trial {winner} reached the goal.")
     if _too_many_failures(spec, history):
         count = len(history.phases["Failed"])
         remedy = f"{count} {'trial has' if count == 1 else 'trials have'} failed; raise budget.failedTrials to go on."
@@ -27,16 +26,35 @@ def abrupt(spec: StudySpec, history: History, out_of_time: bool) -> Ending | Non
     return None
 
 
-def final(spec: StudySpec, history: History, halted: Ending | None, exhausted: bool) -> Ending:
+def final(spec: StudySpec, history: History, halted: Ending | None, exhausted: bool, converged: bool) -> Ending:
     if halted:
         ending = halted
     elif exhausted:
         ending = Ending("SpaceExhausted", f"All {len(history)} settings have been tried.")
+    elif converged:
+        ending = Ending("Converged", f"After {len(history)} trials, the likely gain from more is below the noise.")
     else:
         ending = Ending("BudgetSpent", f"The budget is spent, after {len(history)} trials.")
     if history.finished or ending.failed:
         return ending
+    if succeeded := history.phases["Succeeded"].values():
+        nearest = min(succeeded, key=lambda trial: history.goals.violation(trial.metrics))
+        values = ", ".join(f"{name}={value:.6g}" for name, value in history.goals.tracked(nearest.metrics).items())
+        message = f"No trial kept to the constraints; the nearest was trial {nearest.number}, with {values}."
+        return Ending("NoFeasibleTrial", f"{ending.message} {message}", failed=True)
     return Ending("NoResult", f"{ending.message} No trial trained to the end.{_last_failure(history)}", failed=True)
+
+
+def _at_goal(spec: StudySpec, history: History) -> int | None:
+    goals = {objective.metric: objective.goal for objective in spec.objectives if objective.goal is not None}
+    bars = history.goals.losses(goals)  # NaN where there is no goal, and nothing is greater than that
+    for number in history.finished if goals else []:
+        losses = history.goals.losses(history.records[number].metrics)
+        if losses[0] > bars[0]:
+            break
+        if not any(loss > bar for loss, bar in zip(losses, bars, strict=True)):
+            return number
+    return None
 
 
 def _too_many_failures(spec: StudySpec, history: History) -> bool:
@@ -45,7 +63,7 @@ def _too_many_failures(spec: StudySpec, history: History) -> bool:
         return len(phases["Failed"]) >= max(1, spec.budget.failed_trials)
     # A wide first rung takes long to give a full result, so trials that reached a rung speak for the program too.
     working = len(phases["Paused"]) + len(phases["Pruned"])
-    return not history.finished and len(phases["Failed"]) >= max(FAILURES_BEFORE_A_RESULT, working)
+    return not phases["Succeeded"] and len(phases["Failed"]) >= max(FAILURES_BEFORE_A_RESULT, working)
 
 
 def _last_failure(history: History) -> str:

@@ -1,6 +1,6 @@
 """All the trials of a study, indexed so that no decision has to go through them all."""
 
-from bisect import bisect_left, insort
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
@@ -11,39 +11,33 @@ import numpy as np
 from halvard.api.base import Number, Params
 from halvard.api.spec import StudySpec
 from halvard.api.trial import Phase
-from halvard.search.record import Metrics, Record
+from halvard.search.goals import Goals, Metrics
+from halvard.search.ranking import ParetoRanking, Ranking
+from halvard.search.record import Record
 from halvard.search.space import Space, fingerprint
 from halvard.search.table import Table
-
-Ranking = list[tuple[float, int]]  # loss and trial number, best first
 
 
 class History:
     def __init__(self, spec: StudySpec, levels: list[Number]) -> None:
-        self.space, self.levels, self.objective = Space(spec.parameters), levels, spec.objectives[0]
-        self.fidelity, self.promotion = spec.fidelity, spec.promotion
+        self.space, self.goals = Space(spec.parameters, spec.forbidden or []), Goals(spec)
+        self.levels, self.fidelity, self.promotion = levels, spec.fidelity, spec.promotion
         self.records: dict[int, Record] = {}
         self.phases: dict[Phase, dict[int, Record]] = {phase: {} for phase in get_args(Phase)}
         self.brackets: dict[int, list[Record]] = defaultdict(list)
-        self.rungs: dict[Number, Ranking] = defaultdict(list)
-        self.waiting: dict[Number, Ranking] = defaultdict(list)  # the paused part of each rung
-        self.finished: Ranking = []
+        ranking = ParetoRanking if len(spec.objectives) > 1 else Ranking
+        self.rungs: dict[Number, Ranking] = defaultdict(lambda: ranking(self.goals))
+        self.waiting: dict[Number, Ranking] = defaultdict(lambda: Ranking(self.goals))  # the paused part of each rung
+        self.finished = Ranking(self.goals)  # those that succeeded within the limits
         self.spent: float = 0
         self.changed: set[int] = set()
         self._tried: set[Hashable] = set()
-        self._table = Table.empty(len(self.space), max(1, len(levels)))
+        self._table = Table.empty(len(self.space), max(1, len(levels)), len(spec.objectives), len(self.goals.limits))
         self._lines: dict[int, int] = {}
         self._stale: set[int] = set()
 
     def __len__(self) -> int:
         return len(self.records)
-
-    def loss(self, metrics: Metrics) -> float:
-        """The search always minimises."""
-        return self.signed(metrics[self.objective.metric])
-
-    def signed(self, value: float) -> float:
-        return value if self.objective.direction == "minimize" else -value
 
     def tried(self, params: Params) -> bool:
         return fingerprint(params) in self._tried
@@ -51,21 +45,25 @@ class History:
     def active(self) -> list[Record]:
         return [*self.phases["Pending"].values(), *self.phases["Running"].values()]
 
+    def paused(self, level: Number, places: float) -> Iterator[Record]:
+        """The trials that wait at this rung and are within its best `places`, best first."""
+        rung, waiting = self.rungs[level], self.waiting[level]
+        in_order = rung if isinstance(rung, ParetoRanking) and waiting else waiting
+        for trial in (self.records[number] for number in in_order):
+            if rung.place(trial.number, trial.rungs[level]) >= places:
+                return
+            if trial.phase == "Paused" and trial.target == level:
+                yield trial
+
     def table(self) -> Table:
         if len(self._table) < len(self):
-            self._table = self._table.resized(2 * len(self))
-        table = self._table
+            self._table = self._table.padded(len(self))
         for number in sorted(self._stale):
-            trial = self.records[number]
             if number not in self._lines:
-                table.rows[len(self._lines)] = self.space.encode(trial.params)
-            line = self._lines.setdefault(number, len(self._lines))
-            results = [trial.rungs.get(level) for level in self.levels[:-1]]
-            results.append(trial.metrics if trial.phase == "Succeeded" else None)
-            table.losses[line] = [self.loss(metrics) if metrics else np.nan for metrics in results]
-            table.failed[line], table.active[line] = trial.phase == "Failed", trial.active
+                self._table.rows[len(self._lines)] = self.space.encode(self.records[number].params)
+            self._tabulate(self.records[number], self._lines.setdefault(number, len(self._lines)))
         self._stale.clear()
-        return table.resized(len(self))
+        return self._table[: len(self)]
 
     def cost(self, trial: Record) -> float:
         """The resource that a trial has used. A rerun is the machine's fault, and is not charged."""
@@ -87,8 +85,8 @@ class History:
         """Every change to a record happens inside this, which keeps the indexes true."""
         del self.phases[trial.phase][trial.number]
         self.spent -= self.cost(trial)
-        for ranking, loss in self._places(trial):
-            del ranking[bisect_left(ranking, (loss, trial.number))]
+        for ranking, metrics in self._places(trial):
+            ranking.remove(trial.number, metrics)
         try:
             yield
         finally:
@@ -99,13 +97,23 @@ class History:
         self.spent += self.cost(trial)
         self.changed.add(trial.number)
         self._stale.add(trial.number)
-        for ranking, loss in self._places(trial):
-            insort(ranking, (loss, trial.number))
+        for ranking, metrics in self._places(trial):
+            ranking.add(trial.number, metrics)
 
-    def _places(self, trial: Record) -> Iterator[tuple[Ranking, float]]:
+    def _places(self, trial: Record) -> Iterator[tuple[Ranking, Metrics]]:
         for level, metrics in trial.rungs.items():
-            yield self.rungs[level], self.loss(metrics)
+            yield self.rungs[level], metrics
             if trial.phase == "Paused" and level == trial.target:
-                yield self.waiting[level], self.loss(metrics)
-        if trial.phase == "Succeeded":
-            yield self.finished, self.loss(trial.metrics)
+                yield self.waiting[level], metrics
+        if trial.phase == "Succeeded" and not self.goals.violation(trial.metrics):
+            yield self.finished, trial.metrics
+
+    def _tabulate(self, trial: Record, line: int) -> None:
+        table, results = self._table, [trial.rungs.get(level, {}) for level in self.levels[:-1]]
+        results.append(trial.metrics if trial.phase == "Succeeded" else {})
+        table.losses[line] = [self.goals.losses(metrics) for metrics in results]
+        table.excesses[line] = self.goals.excesses(trial.metrics or next(reversed(trial.rungs.values()), {}))
+        table.paces[line] = trial.seconds / self.cost(trial) if trial.seconds and not trial.active else np.nan
+        sure = trial.target if trial.floor is None else max(trial.floor, (trial.resource or 0) + 1)
+        table.targets[line] = bisect_left(self.levels[:-1], sure or 0)
+        table.failed[line], table.active[line] = trial.phase == "Failed", trial.active

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from halvard.api.base import Number
-from halvard.api.spec import Budget
 from halvard.search.history import History
 from halvard.search.record import Record
 from halvard.search.samplers import Sampler
@@ -20,10 +19,10 @@ class Move:
 
 
 class Planner:
-    def __init__(self, history: History, sampler: Sampler, scheduler: Scheduler, budget: Budget) -> None:
-        self._history, self._sampler, self._scheduler, self.budget = history, sampler, scheduler, budget
-        self.full = scheduler.full or 1
-        self.hurrying = False  # time is short, so the leader skips the rungs that remain
+    def __init__(self, history: History, sampler: Sampler, scheduler: Scheduler) -> None:
+        self._history, self._sampler, self._scheduler = history, sampler, scheduler
+        self._allowance, self.full = scheduler.allowance, scheduler.allowance.full
+        self.converged = False
 
     def moves(self, limit: int) -> list[Move]:
         """What could start now, in order. The first is certain; the budget may not stretch to all the rest."""
@@ -31,16 +30,18 @@ class Planner:
 
     def room(self, limit: int) -> int:
         """How many new trials may start, counting no further than `limit`."""
-        if self.budget.trials is not None:
-            limit = min(limit, self.budget.trials - len(self._history))
+        if self.converged:
+            return 0
         opening = self._scheduler.opening().resource or 1
         affordable = self._spare(None, opening) / opening + 1
-        return self._sampler.untried(max(0, int(min(limit, max(affordable, not self._history)))))
+        return self._sampler.untried(
+            max(0, int(min(limit, self._allowance.trials, max(affordable, not self._history))))
+        )
 
     def _leader(self) -> Record | None:
         """The best trial still in the race at the highest rung short of a full training."""
         for level in reversed(self._scheduler.levels[:-1]):
-            for _, number in self._history.rungs[level]:
+            for number in self._history.rungs[level]:
                 if self._history.records[number].phase not in ("Failed", "Pruned"):
                     return self._history.records[number]
         return None
@@ -49,33 +50,31 @@ class Planner:
         history, room, leader = self._history, self.room(limit), self._leader()
         yield from (Move(trial, trial.target) for trial in history.phases["Pending"].values())
         owed = leader if leader and leader.phase == "Paused" else None
-        if owed and self.hurrying:
+        if owed and self._allowance.hurrying:
             yield Move(owed, self.full)
         promoted = False
         for trial in self._scheduler.promotions(admitting=room > 0):
             level = self._scheduler.above(trial.target) or self.full
-            if self._spare(trial, level) >= 0 and not (trial is owed and self.hurrying):
+            if self._spare(trial, level) >= 0 and not (trial is owed and self._allowance.hurrying):
                 promoted = True
                 yield Move(trial, level)
         yield from itertools.repeat(Move(None, self._scheduler.opening().resource), room)
-        quiet = not (room or promoted or self.hurrying or history.active())
-        if owed and quiet and (self._spare(owed, self.full) >= 0 or (not history.finished and self._left() > 0)):
+        quiet = not (room or promoted or self._allowance.hurrying or history.active())
+        if (
+            owed
+            and quiet
+            and (self._spare(owed, self.full) >= 0 or (not history.finished and self._allowance.resource > 0))
+        ):
             yield Move(owed, self.full)
 
     def _spare(self, trial: Record | None, level: Number) -> float:
         """What would be left after this run, and after either it or the leader had then trained in full."""
-        if self.budget.full_trainings is None:
+        if self._allowance.budget.full_trainings is None:
             return math.inf
         leader, reserve = self._leader(), self._cost(level, self.full)
         if leader and leader is not trial and leader.phase != "Succeeded":
             reserve = max(reserve, self._cost(leader.target, self.full))
-        return self._left() - self._cost(trial.target if trial else 0, level) - reserve
-
-    def _left(self) -> float:
-        """Each running trial is taken to run to its target, so the budget holds even if none is stopped."""
-        history = self._history
-        promised = sum(max(0, (trial.target or 1) - history.cost(trial)) for trial in history.active())
-        return (self.budget.full_trainings or math.inf) * self.full - history.spent - promised + 1e-9
+        return self._allowance.resource - self._cost(trial.target if trial else 0, level) - reserve
 
     def _cost(self, start: Number | None, end: Number) -> float:
         start = start or 0

@@ -7,8 +7,8 @@ from typing import Self
 from halvard.api.base import Number, Params
 from halvard.api.cause import Cause
 from halvard.api.trial import Curve, Phase, Rung, Trial, TrialSpec, TrialStatus
+from halvard.search.goals import Metrics
 
-Metrics = dict[str, float]
 CURVE_POINTS = 100
 
 
@@ -40,10 +40,12 @@ class Record:
     params: Params
     opening: Number | None  # the resource of its first run
     target: Number | None  # the resource of its latest run
+    floor: Number | None = None
     bracket: int | None = None
     phase: Phase = "Running"
     cause: Cause | None = None
     attempt: int = 1
+    seconds: float = 0
     start: int = 0  # where it was last paused, if it resumes
     resource: Number | None = None
     metrics: Metrics = field(default_factory=dict)
@@ -60,7 +62,9 @@ class Record:
         return self.phase in ("Pending", "Running")
 
     def spec(self) -> TrialSpec:
-        return TrialSpec(number=self.number, params=self.params, resource=self.opening, bracket=self.bracket)
+        return TrialSpec(
+            number=self.number, params=self.params, resource=self.opening, floor=self.floor, bracket=self.bracket
+        )
 
     def status(self) -> TrialStatus:
         rounded = [float(f"{value:.6g}") for value in self.curve.values]
@@ -73,6 +77,7 @@ class Record:
             start=self.start or None,
             target=self.target,
             attempt=self.attempt,
+            seconds=round(self.seconds, 3),
             rungs=[Rung(resource=level, metrics=metrics) for level, metrics in self.rungs.items()],
             curve=Curve(steps=self.curve.steps, values=rounded) if rounded else None,
         )
@@ -85,7 +90,9 @@ class Record:
             params=params,
             opening=trial.spec.resource,
             target=status.target or trial.spec.resource,
+            floor=trial.spec.floor,
             bracket=trial.spec.bracket,
+            seconds=status.seconds,
             phase=status.phase,
             cause=Cause(status.reason, status.message or "") if status.reason else None,
             attempt=status.attempt,

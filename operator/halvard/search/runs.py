@@ -18,7 +18,7 @@ DIVERGED = "Diverged"
 class Runs:
     def __init__(self, history: History, scheduler: Scheduler) -> None:
         self._history, self._scheduler = history, scheduler
-        self._metric = history.objective.metric
+        self._goals, self._metric = history.goals, history.goals.first.metric
 
     def start(self, trial: Record, resource: Number | None) -> None:
         with self._history.editing(trial):
@@ -35,26 +35,28 @@ class Runs:
     def report(self, trial: Record, step: Number | None, metrics: Mapping[str, float]) -> None:
         values = {name: float(value) for name, value in metrics.items()}
         value, judged_to = values.get(self._metric), trial.curve.steps[-1] if trial.curve.steps else 0
-        if value is not None and not math.isfinite(value):
-            trial.verdict = Cause(DIVERGED, f"{self._metric} was {value}{self._at(step)}.")
-            return
+        for name in self._goals.names:
+            if not math.isfinite(values.get(name, 0)):
+                trial.verdict = Cause(DIVERGED, f"{name} was {values[name]}{self._at(step)}.")
+                return
         with self._history.editing(trial):
             self._keep(trial, values)
             if step is not None:
                 trial.resource, trial.stepped = step, True
             if value is not None and step is not None:
                 trial.curve.add(step, value)
-                if self._history.promotion != "restart":
-                    self._reach_rungs(trial, judged_to, step)
+            # Another objective may be reported on its own, after the first and in the same step.
+            if trial.curve.steps[-1:] == [step] and trial.reported and self._history.promotion != "restart":
+                self._reach_rungs(trial, judged_to, trial.curve.steps[-1])
         if value is not None and step is not None:
             self._judge(trial, judged_to, step)
 
     def finish(self, trial: Record, unprompted: bool) -> None:
         if trial.verdict and (trial.verdict.reason == DIVERGED or not unprompted):
             self.end(trial, "Failed" if trial.verdict.reason == DIVERGED else "Pruned", trial.verdict)
-        elif not trial.reported:
+        elif missing := self._missing(trial):
             seen = f"It gave {', '.join(sorted(trial.metrics))}" if trial.metrics else "It gave no metric at all"
-            self.end(trial, "Failed", Cause("MissingMetric", f"The trial ended without giving {self._metric}. {seen}."))
+            self.end(trial, "Failed", Cause("MissingMetric", f"The trial ended without giving {missing}. {seen}."))
         else:
             with self._history.editing(trial):
                 trial.phase, trial.cause, trial.verdict = self._arrive(trial), None, None
@@ -68,24 +70,31 @@ class Runs:
             trial.phase, trial.cause, trial.verdict = "Pending", cause, None
             trial.attempt += 1
 
+    def _missing(self, trial: Record) -> str | None:
+        """The other objectives and the constrained metrics may wait until the end of a full training."""
+        if not trial.reported:
+            return self._metric
+        lacking = (name for name in self._goals.names if name not in trial.metrics)
+        return next(lacking, None) if trial.target == self._scheduler.full or self._converged(trial) else None
+
     def _keep(self, trial: Record, values: dict[str, float]) -> None:
-        history, scored = self._history, self._metric in values
+        goals, scored = self._goals, self._metric in values
         trial.reported |= scored
-        keeps_best = scored and history.objective.aggregate == "best" and self._metric in trial.metrics
-        stands = keeps_best and history.loss(trial.metrics) < history.loss(values)
+        keeps_best = scored and goals.first.aggregate == "best" and self._metric in trial.metrics
+        stands = keeps_best and goals.loss(trial.metrics) < goals.loss(values)
         for name, value in values.items():
             if stands and name in trial.metrics:
                 continue
             if not math.isfinite(value):
                 trial.metrics.pop(name, None)
-            elif name in trial.metrics or name == self._metric or len(trial.metrics) < MOST_METRICS:
+            elif name in trial.metrics or name in goals.names or len(trial.metrics) < MOST_METRICS:
                 trial.metrics[name] = value
 
     def _reach_rungs(self, trial: Record, previous: Number, step: Number) -> None:
         """A rung takes the first step at or past it, and that step's last value."""
         for level in self._scheduler.levels:
             if level == step == previous or (level <= step and level not in trial.rungs):
-                trial.rungs[level] = {self._metric: trial.metrics[self._metric]}
+                trial.rungs[level] = self._goals.tracked(trial.metrics)
 
     def _judge(self, trial: Record, previous: Number, step: Number) -> None:
         checks, full = self._scheduler.checks, self._scheduler.full
@@ -97,25 +106,30 @@ class Runs:
         # A rerun is not judged again where it has already been let through.
         if trial.verdict or not passed or checks[passed - 1] <= max(previous, trial.cleared):
             return
+        if trial.floor == full:
+            return
         if objection := self._scheduler.objection(trial, checks[passed - 1]):
             trial.verdict = Cause("Outperformed", f"Stopped{self._at(step)}: {objection}.")
         else:
             trial.cleared = step
 
     def _arrive(self, trial: Record) -> Phase:
-        """A program that ends short of its resource has converged, unless it is one that starts afresh each time."""
-        target, restarts = trial.target, self._history.promotion == "restart"
-        if target is None or (trial.stepped and not restarts and self._fell_short(trial, target)):
+        target = trial.target
+        if target is None or self._converged(trial):
             return "Succeeded"
         score = trial.metrics[self._metric]
         if not trial.stepped:
             trial.resource = target
             trial.curve.add(target, score)
-        trial.rungs[target] = {self._metric: score}
+        trial.rungs[target] = self._goals.tracked(trial.metrics)
         return "Succeeded" if target == self._scheduler.full else "Paused"
 
-    def _fell_short(self, trial: Record, target: Number) -> bool:
-        """A program that reports every ten steps, or counts from 0, gets to a rung without saying so."""
+    def _converged(self, trial: Record) -> bool:
+        """Whether it has ended short of its resource, unless it is one that starts afresh each time."""
+        target = trial.target
+        if target is None or not trial.stepped or self._history.promotion == "restart":
+            return False
+        # A program that reports every ten steps, or counts from 0, gets to a rung without saying so.
         before, last = [0, 0, *trial.curve.steps][-2:]
         slack = 0 if target == self._scheduler.full else max(1, last - before)
         return (trial.resource or 0) + slack < target

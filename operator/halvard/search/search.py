@@ -1,8 +1,12 @@
 """Ask for a job, report its progress, and say when it has ended."""
 
-from collections.abc import Callable, Iterable, Mapping
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
+
+import numpy as np
 
 from halvard.api.base import Number, Params
 from halvard.api.cause import Cause
@@ -10,14 +14,20 @@ from halvard.api.spec import StudySpec
 from halvard.api.study import Best
 from halvard.api.trial import Trial
 from halvard.api.validation import parse_spec
-from halvard.search import auto, endings
+from halvard.search import auto, convergence, endings, pareto
+from halvard.search.allowance import Allowance
 from halvard.search.endings import Ending
 from halvard.search.history import History
+from halvard.search.knowledge import Knowledge
 from halvard.search.planner import Planner
 from halvard.search.record import Record
 from halvard.search.runs import Runs
 from halvard.search.samplers import SAMPLERS, Learner
+from halvard.search.samplers.base import Request
 from halvard.search.schedulers import SCHEDULERS
+from halvard.search.schedulers.base import Opening
+
+MOST_ON_FRONT = 32
 
 
 @dataclass(frozen=True)
@@ -30,44 +40,59 @@ class Job:
     resource: Number | None
 
 
-class Search:
-    """The decisions of one study. `trials` and `next_trial` carry on from where an earlier Search left off."""
+@dataclass(frozen=True)
+class Homework:
+    ideas: Iterable[Params] | None
+    converged: bool
 
-    def __init__(self, spec: StudySpec | Mapping[str, Any], trials: Iterable[Trial] = (), next_trial: int = 0) -> None:
-        self.spec = spec if isinstance(spec, StudySpec) else parse_spec(spec)
-        self.choice = auto.choose(self.spec)
-        scheduler, fidelity = SCHEDULERS[self.choice.scheduler], self.spec.fidelity
-        self.history = History(self.spec, scheduler.ladder(fidelity) if fidelity else [])
+
+class Search:
+    """The decisions of one study.
+
+    `trials` and `next_trial` carry on from where an earlier Search left off. `past` is for a warm start: it holds each
+    earlier study's settings, best first.
+    """
+
+    def __init__(
+        self,
+        spec: StudySpec | Mapping[str, Any],
+        trials: Iterable[Trial] = (),
+        next_trial: int = 0,
+        past: Sequence[Sequence[Params]] = (),
+    ) -> None:
+        self.spec = spec = spec if isinstance(spec, StudySpec) else parse_spec(spec)
+        self.choice = auto.choose(spec)
+        scheduler = SCHEDULERS[self.choice.scheduler]
+        self.history = History(spec, scheduler.ladder(spec.fidelity) if spec.fidelity else [])
         for trial in sorted(trials, key=lambda trial: trial.spec.number):
-            self.history.add(Record.of(trial, self.history.space.cast(trial.spec.params)))
+            self.history.add(Record.of(trial, self.history.space.fit(trial.spec.params)))
         self.history.changed.clear()
         self.next_trial = max(next_trial, max(self.history.records, default=-1) + 1)
-        self.scheduler = scheduler(self.history)
-        self._sampler = SAMPLERS[self.choice.sampler](self.history, self.spec.search.seed)
-        self._planner = Planner(self.history, self._sampler, self.scheduler, self.spec.budget)
+        self._allowance, self._knowledge = Allowance(self.history, spec.budget), Knowledge(spec, self.history, past)
+        self.scheduler = scheduler(self.history, self._allowance)
+        self._sampler = SAMPLERS[self.choice.sampler](self.history, spec.search, self._knowledge)
+        self._planner = Planner(self.history, self._sampler, self.scheduler)
         self._runs = Runs(self.history, self.scheduler)
-        self._out_of_time = False
 
-    def homework(self) -> Callable[[], Iterable[Params]] | None:
+    def homework(self) -> Callable[[], Homework] | None:
         """The slow part of the next `ask`, if it has one. It may run in another thread while reports arrive."""
-        if not isinstance(self._sampler, Learner) or self.halted:
-            return None
-        moves = self._planner.moves(1)
-        return self._sampler.homework(self.next_trial) if moves and moves[0].trial is None else None
+        moves = [] if self.halted else self._planner.moves(1)
+        return self._homework() if moves and moves[0].trial is None else None
 
-    def ask(self, ideas: Iterable[Params] | None = None) -> Job | None:
-        """The next run, or None if nothing can start now. `ideas` is the result of `homework`."""
+    def ask(self, homework: Homework | None = None) -> Job | None:
+        """The next run, or None if nothing can start now."""
         if self.halted or not (moves := self._planner.moves(1)):
             return None
-        trial, resource = moves[0].trial, moves[0].resource
-        if trial is None:
-            params, bracket = self._sampler.suggest(self.next_trial, ideas), self.scheduler.opening().bracket
-            trial = Record(self.next_trial, params, opening=resource, target=resource, bracket=bracket)
-            self.history.add(trial)
-            self.next_trial += 1
+        if trial := moves[0].trial:
+            self._runs.start(trial, moves[0].resource)
         else:
-            self._runs.start(trial, resource)
-        return Job(trial.number, dict(trial.params), trial.start, resource)
+            homework = homework or (work() if (work := self._homework()) else Homework(None, False))
+            if homework.converged:
+                self._planner.converged = True
+                self._settle()
+                return self.ask()
+            trial = self._new_trial(homework.ideas)
+        return Job(trial.number, dict(trial.params), trial.start, trial.target)
 
     def report(self, trial: int, step: Number | None, metrics: Mapping[str, float]) -> bool:
         """Records progress. False: stop running this trial now, since it is pruned, paused or has diverged."""
@@ -101,10 +126,18 @@ class Search:
         self._runs.repeat(self._running(trial), cause)
         self._settle()
 
-    def update(self, spec: StudySpec, *, hurry: bool = False, out_of_time: bool = False) -> None:
-        """Takes a new budget or goal, and what the caller's clock says of `budget.duration`."""
-        self.spec, self._planner.budget = spec, spec.budget
-        self._planner.hurrying, self._out_of_time = hurry, out_of_time
+    def charge(self, trial: int, seconds: float) -> None:
+        """Says how long a run has taken, before it is ended. Under `budget.duration`, quick settings are preferred."""
+        record = self._running(trial)
+        with self.history.editing(record):
+            record.seconds += seconds
+
+    def update(self, spec: StudySpec | None = None, *, elapsed: float = 0, hurry: bool = False) -> None:
+        """Takes an edited spec, and the seconds of `budget.duration` that are gone."""
+        if spec and spec is not self.spec:
+            self._planner.converged &= spec.budget.until_converged == self.spec.budget.until_converged
+            self.spec, self._allowance.budget, self._knowledge.hand_picked = spec, spec.budget, spec.hand_picked or []
+        self._allowance.elapsed, self._allowance.hurrying = elapsed, hurry
         self._settle()
 
     def openings(self, limit: int) -> int:
@@ -114,13 +147,15 @@ class Search:
     @property
     def halted(self) -> Ending | None:
         """An ending that does not wait for the running trials."""
-        return endings.abrupt(self.spec, self.history, self._out_of_time)
+        return endings.abrupt(self.spec, self.history, self._allowance.out_of_time)
 
     @property
     def ending(self) -> Ending | None:
         if self.history.phases["Running"] or self.openings(1):
             return None
-        return endings.final(self.spec, self.history, self.halted, exhausted=not self._sampler.untried(1))
+        return endings.final(
+            self.spec, self.history, self.halted, not self._sampler.untried(1), self._planner.converged
+        )
 
     @property
     def done(self) -> bool:
@@ -129,15 +164,51 @@ class Search:
     @property
     def best(self) -> Best | None:
         """The best trial that was trained to the end."""
-        if not self.history.finished:
-            return None
-        trial = self.history.records[self.history.finished[0][1]]
-        score = trial.metrics[self.history.objective.metric]
-        return Best(trial=trial.number, params=trial.params, metrics=trial.metrics, score=score)
+        return next(map(self._result, self.history.finished), None)
+
+    @property
+    def front(self) -> list[Best]:
+        """The trials that no other beats on every objective, in order of the first. A long front is thinned."""
+        numbers = np.array(list(self.history.finished))
+        if not len(numbers):
+            return []
+        losses = np.array([self.history.goals.losses(self.history.records[number].metrics) for number in numbers])
+        lines = pareto.front(losses)
+        return [*map(self._result, numbers[np.sort(lines[pareto.spread(losses[lines], MOST_ON_FRONT)])])]
 
     @property
     def full_trainings(self) -> float:
         return self.history.spent / self._planner.full
+
+    def _result(self, number: int) -> Best:
+        trial = self.history.records[number]
+        score = trial.metrics[self.history.goals.first.metric]
+        return Best(trial=trial.number, params=trial.params, metrics=trial.metrics, score=score)
+
+    def _request(self) -> Request:
+        opening, rng = self.scheduler.opening(), np.random.default_rng([self.spec.search.seed, self.next_trial])
+        rung = bisect_left(self.history.levels, opening.floor or opening.resource or 0)
+        return Request(self.next_trial, rung, self._allowance.progress, bool(self.spec.budget.duration), rng)
+
+    def _homework(self) -> Callable[[], Homework] | None:
+        ideas = self._sampler.homework(self._request()) if isinstance(self._sampler, Learner) else None
+        converged = convergence.homework(self.spec, self.history)
+        if not (ideas or converged):
+            return None
+        return lambda: Homework(ideas() if ideas else None, bool(converged and converged()))
+
+    def _new_trial(self, ideas: Iterable[Params] | None) -> Record:
+        sampler, request, full = self._sampler, self._request(), self.scheduler.full
+        opening = Opening(full, floor=full)
+        if not (params := sampler.first_fit(self._knowledge.picked(request.rng))):
+            opening = self.scheduler.opening()
+            ideas = sampler.candidates(request) if ideas is None else ideas
+            params = sampler.first_fit(chain(self._knowledge.guesses(request.rng), ideas, sampler.spares(request.rng)))
+        assert params is not None
+        trial = Record(self.next_trial, params, opening.resource, opening.resource, opening.floor, opening.bracket)
+        self.history.add(trial)
+        self.next_trial += 1
+        return trial
 
     def _running(self, number: int) -> Record:
         if number not in self.history.phases["Running"]:

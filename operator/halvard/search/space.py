@@ -1,11 +1,14 @@
 """The search space. Samplers see a setting as a row of positions from 0 to 1, with NaN where it is inactive."""
 
+import itertools
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from graphlib import TopologicalSorter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from halvard.api.base import Params, Value
+from halvard.api.knowledge import Forbidden
 from halvard.api.parameters import Parameter
 from halvard.search.dimensions import Array, Dimension, dimension, identity
 
@@ -15,10 +18,12 @@ def fingerprint(params: Params) -> Hashable:
 
 
 class Space:
-    def __init__(self, parameters: Sequence[Parameter]) -> None:
+    def __init__(self, parameters: Sequence[Parameter], forbidden: Sequence[Forbidden] = ()) -> None:
         self.names = [parameter.name for parameter in parameters]
         self.dimensions = [dimension(parameter) for parameter in parameters]
         self.ordered = np.array([axis.ordered for axis in self.dimensions])
+        self.counts = np.array([axis.count for axis in self.dimensions], float)
+        self._forbidden = forbidden
         self._columns = {name: column for column, name in enumerate(self.names)}
         self._conditions = [
             {self._columns[parent]: values for parent, values in (parameter.when or {}).items()}
@@ -29,21 +34,67 @@ class Space:
     def __len__(self) -> int:
         return len(self.names)
 
-    def decode(self, row: Array) -> Params:
+    def decode(self, row: Array, given: Params | None = None) -> Params:
         params: Params = {}
         for column in self._parents_first:
             if self._active(column, params):
-                params[self.names[column]] = self.dimensions[column].value(float(row[column]))
+                name = self.names[column]
+                params[name] = (
+                    given[name] if given and name in given else self.dimensions[column].value(float(row[column]))
+                )
         return self._as_declared(params)
 
     def encode(self, params: Params) -> Array:
         pairs = zip(self.names, self.dimensions, strict=True)
         return np.array([axis.position(params[name]) if name in params else np.nan for name, axis in pairs])
 
-    def cast(self, params: Params) -> Params:
-        return {
-            name: self.dimensions[self._columns[name]].cast(value) for name, value in self._as_declared(params).items()
+    def fit(self, params: Params) -> Params:
+        """As much of a setting from elsewhere as this space can hold, with numbers moved to the nearest that it has."""
+        nearest = {
+            name: self.dimensions[self._columns[name]].nearest(value)
+            for name, value in self._as_declared(params).items()
         }
+        return {name: value for name, value in nearest.items() if value is not None}
+
+    def allows(self, params: Params) -> bool:
+        return not any(
+            all(
+                name in params and identity(params[name]) in map(identity, values)
+                for name, values in (rule.when or {}).items()
+            )
+            and all(name in params and float(params[name]) > bound for name, bound in (rule.above or {}).items())
+            and all(name in params and float(params[name]) < bound for name, bound in (rule.below or {}).items())
+            for rule in self._forbidden
+        )
+
+    def permitted(self, rows: Array) -> NDArray[np.bool_]:
+        """`allows` for many canonical rows."""
+        named = {
+            name for rule in self._forbidden for part in (rule.when, rule.above, rule.below) for name in part or {}
+        }
+        axes = [(name, self._columns[name], self.dimensions[self._columns[name]]) for name in named]
+        if not axes:
+            return np.ones(len(rows), bool)
+        settings = ({name: axis.value(row[at]) for name, at, axis in axes if row[at] >= 0} for row in rows)
+        return np.fromiter(map(self.allows, settings), bool)
+
+    def allowed(self) -> Iterator[Params]:
+        """Every allowed setting, once each and lazily."""
+        if not self._forbidden:
+            yield from self.settings()
+            return
+        # Counting in order could stay for ever in a forbidden corner, so draws come first while they find any.
+        rng, seen = np.random.default_rng(0), set()
+        draws = (self.decode(rng.random(len(self))) for _ in itertools.count())
+        for source, patience in ((draws, 2_000), (self.settings(), 50_000)):
+            misses = 0
+            for params in source:
+                if self.allows(params) and fingerprint(params) not in seen:
+                    seen.add(fingerprint(params))
+                    misses = 0
+                    yield params
+                elif (misses := misses + 1) > patience:
+                    break
 
     def canonical(self, rows: Array) -> Array:
         """`encode(decode(row))` for many rows at once."""

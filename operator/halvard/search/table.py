@@ -1,38 +1,69 @@
 """The history as arrays. A sampler works on a copy, so it can think in another thread while reports arrive."""
 
-from dataclasses import dataclass, fields
-from typing import Self
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from halvard.search import pareto
 from halvard.search.dimensions import Array
 
 
 @dataclass(frozen=True)
 class Table:
-    """One line per trial."""
+    """One line per trial, in the order of their creation."""
 
     rows: Array  # its setting, as the space encodes it
-    losses: Array  # at each rung, or NaN; the last is known only once it has succeeded
+    losses: Array  # by rung and objective, or NaN; those at the last rung are known only once it has succeeded
+    excesses: Array  # its latest for each limit, or NaN
+    paces: Array  # seconds for each unit of the resource, or NaN
+    targets: NDArray[np.intp]  # the rung that it is sure to reach, if it is active
     failed: NDArray[np.bool_]
     active: NDArray[np.bool_]  # running, or waiting to run again
 
     @classmethod
-    def empty(cls, parameters: int, rungs: int) -> Self:
-        return cls(np.empty((0, parameters)), np.empty((0, rungs)), np.empty(0, bool), np.empty(0, bool))
+    def empty(cls, parameters: int, rungs: int, objectives: int, limits: int) -> Self:
+        numbers = (np.empty((0, *shape)) for shape in ((parameters,), (rungs, objectives), (limits,), ()))
+        arrays: list[Any] = [*numbers, np.empty(0, np.intp), np.empty(0, bool), np.empty(0, bool)]
+        return cls(*arrays)
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def resized(self, lines: int) -> Self:
-        """A copy. Lines that it gains are to be filled in."""
-        arrays = (getattr(self, field.name) for field in fields(self))
-        return type(self)(*(np.resize(array, (lines, *array.shape[1:])) for array in arrays))
+    def __getitem__(self, lines: slice | pareto.Lines) -> Self:
+        """A copy of these lines."""
+        return type(self)(*(getattr(self, field.name)[lines].copy() for field in fields(self)))
 
-    def ranked(self) -> NDArray[np.intp]:
-        """The lines with a result, best first. Results compare only within a rung, and a higher rung wins."""
-        known = ~np.isnan(self.losses)
-        lines = np.flatnonzero(known.any(axis=1) & ~self.failed)
+    def padded(self, lines: int) -> Self:
+        arrays = (getattr(self, field.name) for field in fields(self))
+        return type(self)(*(np.concatenate([a, np.zeros((lines, *a.shape[1:]), a.dtype)]) for a in arrays))
+
+    @property
+    def known(self) -> NDArray[np.bool_]:
+        """By line and rung, whether there is a result."""
+        return ~np.isnan(self.losses[:, :, 0]) & ~self.failed[:, None]
+
+    @property
+    def violations(self) -> Array:
+        return np.asarray(np.nansum(self.excesses.clip(0), axis=1))
+
+    def ranked(self) -> pareto.Lines:
+        """The lines with a result, best first on the first objective.
+
+        Keeping to the limits comes first. Results compare only within a rung, and a higher rung wins.
+        """
+        known = self.known
+        lines = np.flatnonzero(known.any(axis=1))
         from_top = known[lines, ::-1].argmax(axis=1)
-        return lines[np.lexsort((self.losses[lines, -1 - from_top], from_top))]
+        return lines[np.lexsort((self.losses[lines, -1 - from_top, 0], from_top, self.violations[lines]))]
+
+    def scalarised(self, rng: np.random.Generator) -> Self:
+        """With one objective: a random mix of them, which differs for each trial and so sweeps the front (ParEGO)."""
+        if self.losses.shape[2] == 1:
+            return self
+        # fmin and fmax skip NaN. An objective that is given only at the end has no say at the rungs before.
+        low, high = (extreme.reduce(self.losses, initial=np.nan) for extreme in (np.fmin, np.fmax))
+        normalised = np.nan_to_num((self.losses - low) / np.maximum(high - low, 1e-300))
+        mixed = pareto.chebyshev(normalised, rng.dirichlet(np.ones(self.losses.shape[2])))
+        return replace(self, losses=np.where(self.known, mixed, np.nan)[:, :, None])

@@ -1,31 +1,44 @@
-"""What all samplers share: no setting is tried twice, and randomness comes from the seed and the trial's number."""
+"""What all samplers share.
+
+No setting is tried twice, and no forbidden one at all. Randomness comes from the seed and the trial's number.
+"""
 
 import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from halvard.api.base import Params
+from halvard.api.spec import SearchSettings
 from halvard.search.dimensions import Array
 from halvard.search.history import History
+from halvard.search.knowledge import Knowledge
 from halvard.search.table import Table
 
 DRAWS = 64
 
 
+@dataclass(frozen=True)
+class Request:
+    """The trial that a setting is wanted for."""
+
+    number: int
+    rung: int  # the one that it is sure to reach
+    progress: float  # how much of the budget is gone, from 0 to 1
+    timed: bool  # the budget is a duration, so a quick trial is worth more
+    rng: np.random.Generator
+
+
 class Sampler(ABC):
-    def __init__(self, history: History, seed: int) -> None:
-        self._history, self.space, self.seed = history, history.space, seed
-        self._uncounted, self._counted = self.settings(), 0
+    def __init__(self, history: History, settings: SearchSettings, knowledge: Knowledge) -> None:
+        self._history, self.space, self.settings, self.beliefs = history, history.space, settings, knowledge.beliefs
+        self._uncounted, self._counted = self.space.allowed(), 0
 
     @abstractmethod
-    def candidates(self, number: int, rng: np.random.Generator) -> Iterable[Params]:
-        """Settings for this trial, the most wanted first. They may have been tried already."""
-
-    def settings(self) -> Iterator[Params]:
-        """All that this sampler can ever propose."""
-        return self.space.settings()
+    def candidates(self, request: Request) -> Iterable[Params]:
+        """Settings for this trial, the most wanted first. They may have been tried already, or be forbidden."""
 
     def untried(self, limit: int) -> int:
         """How many settings are left, counting no further than `limit`."""
@@ -33,31 +46,41 @@ class Sampler(ABC):
         self._counted += sum(1 for _ in itertools.islice(self._uncounted, max(wanted, 0)))
         return max(0, min(limit, self._counted - len(self._history)))
 
-    def suggest(self, number: int, ideas: Iterable[Params] | None = None) -> Params:
-        proposals = itertools.chain(
-            self.candidates(number, self.rng(number)) if ideas is None else ideas, self._spares(number)
-        )
-        return next(params for params in proposals if not self._history.tried(params))
+    def first_fit(self, ideas: Iterable[Params]) -> Params | None:
+        return next((params for params in ideas if not self._history.tried(params) and self.space.allows(params)), None)
 
-    def rng(self, number: int) -> np.random.Generator:
-        return np.random.default_rng([self.seed, number])
-
-    def _spares(self, number: int) -> Iterator[Params]:
-        rng = self.rng(number)
+    def spares(self, rng: np.random.Generator) -> Iterator[Params]:
         yield from (self.space.decode(rng.random(len(self.space))) for _ in range(DRAWS))
-        yield from self.settings()  # finds the few that remain in a space that is nearly used up
+        yield from self.space.allowed()  # finds the few that remain in a space that is nearly used up
+
+    def draw(self, request: Request) -> Array:
+        """A row that owes nothing to results. Every other one follows the priors, in case they are wrong."""
+        if self.beliefs and request.number % 2:
+            return self.beliefs.sample(1, request.rng).ravel()
+        return request.rng.random(len(self.space))
 
 
 class Learner(Sampler):
     """A sampler that fits a model to the results."""
 
     @abstractmethod
-    def propose(self, table: Table, rng: np.random.Generator) -> Iterable[Array]:
+    def propose(self, table: Table, request: Request) -> Iterable[Array]:
         """Rows with a position for every parameter, the most wanted first. This must not touch the history."""
 
-    def candidates(self, number: int, rng: np.random.Generator) -> Iterable[Params]:
-        return map(self.space.decode, self.propose(self._history.table(), rng))
+    def candidates(self, request: Request) -> Iterable[Params]:
+        return self.homework(request)()
 
-    def homework(self, number: int) -> Callable[[], Iterable[Params]]:
+    def homework(self, request: Request) -> Callable[[], Iterable[Params]]:
         table = self._history.table()
-        return lambda: map(self.space.decode, self.propose(table, self.rng(number)))
+        return lambda: map(self.space.decode, self.propose(table, request))
+
+    def preference(self, rows: Array, table: Table, request: Request) -> Array | float:
+        """What the priors add to a logarithmic acquisition. It fades as results come in (piBO, Hvarfner 2022)."""
+        if not self.beliefs:
+            return 0
+        planned = len(table) / max(request.progress, 0.01)
+        return (
+            min(planned / 10, 10)
+            / max(1, table.known.any(axis=1).sum())
+            * np.logaddexp(self.beliefs.log_density(rows), -12)
+        )

@@ -8,14 +8,14 @@ import numpy as np
 
 from halvard.api.base import Params, Value
 from halvard.search.dimensions import Array, Dimension
-from halvard.search.samplers.base import Sampler
+from halvard.search.samplers.base import Request, Sampler
 
 GRID_POINTS = 5
 
 
 class Random(Sampler):
-    def candidates(self, number: int, rng: np.random.Generator) -> Iterable[Params]:
-        return [self.space.decode(rng.random(len(self.space)))]
+    def candidates(self, request: Request) -> Iterable[Params]:
+        return [self.space.decode(self.draw(request))]
 
 
 class Sobol(Sampler):
@@ -23,12 +23,14 @@ class Sobol(Sampler):
 
     _points: Array = np.empty((0, 0))
 
-    def candidates(self, number: int, rng: np.random.Generator) -> Iterable[Params]:
-        if number >= len(self._points):
+    def candidates(self, request: Request) -> Iterable[Params]:
+        if request.number >= len(self._points):
             from scipy.stats import qmc  # slow to import, and no other sampler needs it
 
-            self._points = qmc.Sobol(len(self.space), rng=self.seed).random_base2(max(6, number.bit_length()))
-        return [self.space.decode(self._points[number])]
+            self._points = qmc.Sobol(len(self.space), rng=self.settings.seed).random_base2(
+                max(6, request.number.bit_length())
+            )
+        return [self.space.decode(self._points[request.number])]
 
 
 class Grid(Sampler):
@@ -36,13 +38,10 @@ class Grid(Sampler):
 
     @cached_property
     def _remaining(self) -> Iterator[Params]:
-        return self.settings()
-
-    def candidates(self, number: int, rng: np.random.Generator) -> Iterable[Params]:
-        return self._remaining
-
-    def settings(self) -> Iterator[Params]:
         return self.space.settings(_points)
+
+    def candidates(self, request: Request) -> Iterable[Params]:
+        return self._remaining
 
 
 def _points(axis: Dimension) -> Iterable[Value]:

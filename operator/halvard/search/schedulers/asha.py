@@ -3,11 +3,11 @@
 Under `continue` the others are stopped there. Otherwise all pause, and may be promoted as the rung fills.
 """
 
-from bisect import bisect_left
 from collections.abc import Iterator
 
 from halvard.api.base import Number
 from halvard.api.spec import Fidelity
+from halvard.search.allowance import Allowance
 from halvard.search.history import History
 from halvard.search.record import Record
 from halvard.search.schedulers import ladder
@@ -15,8 +15,8 @@ from halvard.search.schedulers.base import Opening, Scheduler
 
 
 class ASHA(Scheduler):
-    def __init__(self, history: History) -> None:
-        super().__init__(history)
+    def __init__(self, history: History, allowance: Allowance) -> None:
+        super().__init__(history, allowance)
         assert history.fidelity
         self._eta, self._pauses = history.fidelity.eta, history.promotion != "continue"
 
@@ -30,17 +30,13 @@ class ASHA(Scheduler):
 
     def objection(self, trial: Record, check: Number) -> str | None:
         rung = self.history.rungs[check]
-        ahead = bisect_left(rung, (self.history.loss(trial.rungs[check]),))
+        ahead = rung.ahead(trial.number, trial.rungs[check])
         places = max(1, len(rung) // self._eta)
         return None if ahead < places else f"it came {ahead + 1} of {len(rung)}, and the best {places} go on"
 
     def opening(self) -> Opening:
-        return Opening(self.levels[0] if self._pauses else self.full)
+        return Opening(self.levels[0]) if self._pauses else Opening(self.full, floor=self.levels[0])
 
     def promotions(self, admitting: bool) -> Iterator[Record]:
         for level in reversed(self.levels[:-1]):
-            rung = self.history.rungs[level]
-            for entry in self.history.waiting[level]:
-                if bisect_left(rung, entry) >= len(rung) // self._eta:
-                    break
-                yield self.history.records[entry[1]]
+            yield from self.history.paused(level, places=len(self.history.rungs[level]) // self._eta)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from halvard.api.base import Number
 from halvard.api.spec import Fidelity
+from halvard.search.allowance import Allowance
 from halvard.search.history import History
 from halvard.search.record import Record
 from halvard.search.schedulers import ladder
@@ -14,13 +15,14 @@ from halvard.search.schedulers import ladder
 class Opening:
     resource: Number | None
     bracket: int | None = None
+    floor: Number | None = None  # in a run that may be stopped, the first step at which it is compared
 
 
 class Scheduler:
     """`admitting` tells a scheduler whether the budget and the space still allow new trials."""
 
-    def __init__(self, history: History) -> None:
-        self.history, self.levels = history, history.levels
+    def __init__(self, history: History, allowance: Allowance) -> None:
+        self.history, self.allowance, self.levels = history, allowance, history.levels
         self.full = self.levels[-1] if self.levels else None
 
     @staticmethod

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from halvard.api.base import Number
 from halvard.api.spec import Fidelity
+from halvard.search.allowance import Allowance
 from halvard.search.history import History
 from halvard.search.record import Record
 from halvard.search.schedulers import ladder
@@ -15,8 +16,8 @@ from halvard.search.schedulers.base import Opening, Scheduler
 
 
 class Halving(Scheduler):
-    def __init__(self, history: History) -> None:
-        super().__init__(history)
+    def __init__(self, history: History, allowance: Allowance) -> None:
+        super().__init__(history, allowance)
         assert history.fidelity
         self._eta = history.fidelity.eta
 
@@ -68,7 +69,7 @@ class Halving(Scheduler):
     def _ranked(self, entrants: list[Record], level: Number) -> list[Record]:
         """A trial that failed on its way to the rung ranks last, so it is not listed."""
         arrived = [t for t in entrants if level in t.rungs and not (t.phase == "Failed" and t.target == level)]
-        return sorted(arrived, key=lambda trial: (self.history.loss(trial.rungs[level]), trial.number))
+        return sorted(arrived, key=lambda trial: self.history.rungs[level].place(trial.number, trial.rungs[level]))
 
 
 class Hyperband(Halving):

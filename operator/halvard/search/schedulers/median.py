@@ -27,13 +27,15 @@ class Median(Scheduler):
         return sorted({round(step) for step in np.linspace(self.levels[0], self.levels[-1], CURVE_POINTS)})[:-1]
 
     def objection(self, trial: Record, check: Number) -> str | None:
-        step, signed = trial.curve.steps[-1], self.history.signed
+        step, sign = trial.curve.steps[-1], self.history.goals.signs[0]
         curves = (other.curve for other in reversed(self.history.records.values()) if other is not trial)
         rivals = (curve for curve in curves if curve.steps and curve.steps[0] <= step <= curve.steps[-1])
         means = [
             statistics.fmean(curve.values[: bisect_right(curve.steps, step)])
             for curve in itertools.islice(rivals, MOST_RIVALS)
         ]
-        if len(means) < FEWEST_RIVALS or min(map(signed, trial.curve.values)) <= signed(statistics.median(means)):
+        if len(means) < FEWEST_RIVALS or min(sign * value for value in trial.curve.values) <= sign * statistics.median(
+            means
+        ):
             return None
         return f"its best is worse than {statistics.median(means):.6g}, the median of {len(means)} other trials"

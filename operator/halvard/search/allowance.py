@@ -1,0 +1,45 @@
+"""How much of the budget is left."""
+
+import math
+
+from halvard.api.duration import seconds
+from halvard.api.spec import Budget
+from halvard.search.history import History
+
+
+class Allowance:
+    def __init__(self, history: History, budget: Budget) -> None:
+        self._history, self.budget = history, budget
+        self.full = history.levels[-1] if history.levels else 1
+        self.elapsed: float = 0  # seconds, by the caller's clock
+        self.hurrying = False  # time is short, so the leader skips the rungs that remain
+
+    @property
+    def trials(self) -> float:
+        return (self.budget.trials or math.inf) - len(self._history)
+
+    @property
+    def resource(self) -> float:
+        """Each running trial is taken to run to its target, so the budget holds even if none is stopped."""
+        if self.budget.full_trainings is None:
+            return math.inf
+        history = self._history
+        promised = sum(max(0, (trial.target or 1) - history.cost(trial)) for trial in history.active())
+        return self.budget.full_trainings * self.full - history.spent - promised + 1e-9
+
+    @property
+    def out_of_time(self) -> bool:
+        return self.budget.duration is not None and self.elapsed >= seconds(self.budget.duration)
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1, by whichever limit is nearest."""
+        budget = self.budget
+        return min(
+            1,
+            max(
+                len(self._history) / (budget.trials or math.inf),
+                self._history.spent / self.full / (budget.full_trainings or math.inf),
+                self.elapsed / (seconds(budget.duration) if budget.duration else math.inf),
+            ),
+        )

@@ -1,0 +1,1 @@
+"""Bayesian optimisation with a Gaussian process that spans the rungs."""

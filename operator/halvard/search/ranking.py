@@ -1,0 +1,94 @@
+"""The results at one rung, in order."""
+
+from bisect import bisect_left, insort
+from collections.abc import Iterator
+
+import numpy as np
+
+from halvard.search import pareto
+from halvard.search.dimensions import Array
+from halvard.search.goals import Goals, Metrics, Standing
+
+MOST_COMPARED = 128
+
+
+class Ranking:
+    """By how far a trial oversteps the limits, then by the first objective."""
+
+    def __init__(self, goals: Goals) -> None:
+        self._goals = goals
+        self._entries: list[tuple[Standing, int]] = []
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __iter__(self) -> Iterator[int]:
+        return (number for _, number in self._entries)
+
+    def add(self, number: int, metrics: Metrics) -> None:
+        insort(self._entries, (self._goals.standing(metrics), number))
+
+    def remove(self, number: int, metrics: Metrics) -> None:
+        del self._entries[bisect_left(self._entries, (self._goals.standing(metrics), number))]
+
+    def ahead(self, number: int, metrics: Metrics) -> int:
+        """How many did better."""
+        return bisect_left(self._entries, (self._goals.standing(metrics),))
+
+    def place(self, number: int, metrics: Metrics) -> int:
+        """From 0, with ties going to the earlier trial."""
+        return bisect_left(self._entries, (self._goals.standing(metrics), number))
+
+
+class ParetoRanking(Ranking):
+    """For several objectives. One that some trial has not given yet is left out of the comparison."""
+
+    def __init__(self, goals: Goals) -> None:
+        super().__init__(goals)
+        self._results: dict[int, list[float]] = {}
+        self._places: dict[int, int] = {}
+        self._placed: dict[int, list[float]] = {}
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._ordered())
+
+    def add(self, number: int, metrics: Metrics) -> None:
+        super().add(number, metrics)
+        self._results[number] = [
+            self._goals.violation(metrics),
+            *np.nan_to_num(self._goals.losses(metrics), nan=np.inf),
+        ]
+
+    def remove(self, number: int, metrics: Metrics) -> None:
+        super().remove(number, metrics)
+        del self._results[number]
+
+    def ahead(self, number: int, metrics: Metrics) -> int:
+        return self._ordered()[number]
+
+    place = ahead
+
+    def _ordered(self) -> dict[int, int]:
+        if self._placed != self._results:
+            numbers = sorted(self._results)
+            results = np.array([self._results[number] for number in numbers]).reshape(
+                len(numbers), -1 if numbers else 1
+            )
+            losses = results[:, 1:][:, np.isfinite(results[:, 1:]).all(axis=0)]
+            order = _order(losses) if numbers else np.empty(0, int)
+            order = order[np.argsort(results[order, 0], kind="stable")]
+            self._places, self._placed = {numbers[line]: place for place, line in enumerate(order)}, dict(self._results)
+        return self._places
+
+
+def _order(losses: Array) -> pareto.Lines:
+    """Sorting into fronts takes quadratic time, so a large rung is ordered by how many of a sample beat each trial."""
+    if len(losses) <= MOST_COMPARED:
+        return pareto.order(losses)
+    sample = losses[:: -(-len(losses) // MOST_COMPARED)]
+    beaten = np.ones((len(losses), len(sample)), bool)
+    for own, theirs in zip(losses.T, sample.T, strict=True):
+        beaten &= theirs <= own[:, None]
+    counts = beaten.sum(axis=1)
+    counts[pareto.front(losses)] = -1
+    return np.argsort(counts, kind="stable")
