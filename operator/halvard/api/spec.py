@@ -212,5 +212,7 @@ class StudySpec(Model):
     def promotion(self) -> Promotion:
         if self.fidelity is None:
             return "continue"
+        if self.search.scheduler == "pbt":
+            return "resume"
         must_wait = self.search.scheduler in WAITING_SCHEDULERS or self.fidelity.fractional
         return self.fidelity.promotion or ("restart" if must_wait else "continue")
