@@ -32,6 +32,9 @@ class Assignment:
     inactive: list[str]  # conditional parameters that this trial lacks
     objectives: list[str]  # the first is what a function's bare number means
     directory: str  # the trial's own, kept between its runs; the worker creates it
+    log_directory: str | None = None  # where output.log goes, if not in `directory`
+    snapshots: str | None = None  # where to keep the state at a pause, for other trials to start from
+    origin: str | None = None  # the `snapshots`, its own or its parent's, that hold the state at `start`
     function: str | None = None
     command: list[str] = field(default_factory=list)
     env: dict[str, str] = field(default_factory=dict)
@@ -67,7 +70,7 @@ class Result:
     """
 
     outcome: Literal["finished", "stopped", "interrupted", "failed"]
-    reason: str = ""  # for a failure: Crashed, OOMKilled or TimedOut
+    reason: str = ""  # for a failure: Crashed, OOMKilled, TimedOut or NoCheckpoint
     message: str = ""
     output: str = ""  # the last lines, as plain text of at most 2,000 characters
     seconds: float = 0.0

@@ -43,6 +43,17 @@ class TrialCounts(Model):
     """Crashed, diverged, timed out or gave no metric."""
 
 
+class Stage(Model):
+    """A part of the winner's training, which lasts until the next begins."""
+
+    step: int
+    """The step at which it began."""
+    trial: int
+    """The trial that trained it."""
+    params: Params
+    """The settings that held."""
+
+
 class Best(Model):
     """The best trial that was trained to the end."""
 
@@ -54,6 +65,8 @@ class Best(Model):
     """Its results."""
     score: float | None = None
     """Its value of the first objective."""
+    schedule: list[Stage] | None = None
+    """Under `pbt`, the settings that trained its model, in at most 50 stages."""
 
 
 class StudyStatus(Model):

@@ -9,6 +9,15 @@ from halvard.api.base import Metadata, Model, Number, Params
 Phase = Literal["Pending", "Running", "Paused", "Succeeded", "Pruned", "Failed"]
 
 
+class Parent(Model):
+    """The trial whose checkpoint it started from, under `pbt`."""
+
+    trial: int
+    """Its number."""
+    step: int
+    """The step of that checkpoint."""
+
+
 class TrialSpec(Model):
     """What is tried."""
 
@@ -21,7 +30,8 @@ class TrialSpec(Model):
     floor: Number | None = None
     """The step before which it is not compared with others."""
     bracket: int | None = None
-    """The group of trials that it competes with, under `halving` and `hyperband`."""
+    """The group of trials that it competes with, under `halving`, `hyperband` and `pbt`."""
+    parent: Parent | None = None
 
 
 class Rung(Model):
@@ -52,12 +62,12 @@ class TrialStatus(Model):
     message: str | None = None
     """The same in full, with a failed trial's last output."""
     metrics: dict[str, float] = Field(default_factory=dict)
-    """Its metrics at `resource`, or at its best step under `aggregate: best`. Values that are not finite are left
-    out."""
+    """Its metrics at `resource`, or at its best step under `aggregate: best`. With `instances`, their means over
+    those run so far. Values that are not finite are left out."""
     score: float | None = None
     """Its value of the first objective, once it has succeeded."""
     resource: Number | None = None
-    """The step that it has reached."""
+    """The step that it has reached, or how many instances it has run."""
     start: int | None = None
     """The step at which it was last paused, under `resume`."""
     target: Number | None = None
@@ -66,6 +76,8 @@ class TrialStatus(Model):
     """Goes up each time that a run has to be repeated."""
     rungs: list[Rung] = Field(default_factory=list)
     """Its results at the rungs that it has reached."""
+    instances: list[dict[str, float]] | None = None
+    """The objectives and constrained metrics on each instance that it has run, in their order."""
     curve: Curve | None = None
     worker: str | None = None
     """The pod or process of its latest run."""

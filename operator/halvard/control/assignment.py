@@ -1,5 +1,7 @@
 """Turns the search's decision into a worker's orders."""
 
+from pathlib import PurePath
+
 from halvard.api.duration import seconds
 from halvard.api.spec import StudySpec
 from halvard.api.study import Study
@@ -19,7 +21,8 @@ def fixed_env(spec: StudySpec) -> list[EnvVar]:
 
 
 def run_id(trial: Record) -> str:
-    return f"{trial.number}-{trial.attempt}-{float(trial.target or 0)}"
+    instance = f"-{len(trial.instances)}" if trial.instances else ""
+    return f"{trial.number}-{trial.attempt}-{float(trial.target or 0)}{instance}"
 
 
 def stored_run_id(trial: Trial) -> str:
@@ -29,23 +32,30 @@ def stored_run_id(trial: Trial) -> str:
 def assign(study: Study, search: Search, trial: Record, workspace: Workspace, prints: int | None) -> Assignment:
     spec, template, fidelity = study.spec, study.spec.trial, study.spec.fidelity
     assert template
+    job, directory = search.job(trial.number), PurePath(workspace.directory)
+    # Outside the trials' directories, which their programs are free to empty.
+    snapshots = directory.parent.with_name("snapshots") if search.choice.scheduler == "pbt" else None
+    origin = job.trial if job.parent is None else job.parent
     return Assignment(
         run=run_id(trial),
         study=study.metadata.name,
         number=trial.number,
-        params=trial.params,
+        params=job.params,
         inactive=[parameter.name for parameter in spec.parameters if parameter.name not in trial.params],
         objectives=search.history.goals.names,
-        directory=workspace.directory,
+        directory=str(directory if job.instance is None else directory / "instances" / str(job.instance)),
+        log_directory=workspace.directory,
+        snapshots=str(snapshots / str(job.trial)) if snapshots else None,
+        origin=str(snapshots / str(origin)) if snapshots and job.start else None,
         function=template.function,
         command=template.argv,
         env=_varying_env(spec),
         working_dir=workspace.working_dir,
         timeout=seconds(template.timeout) if template.timeout else None,
-        fresh=trial.attempt > 1 or not template.reuses_workers,
+        fresh=trial.rerun or not template.reuses_workers,
         fidelity=fidelity.name if fidelity else None,
-        start=trial.start,
-        resource=trial.target,
+        start=job.start,
+        resource=job.resource,
         pauses=trial.target != search.scheduler.full,
         restores=spec.promotion != "restart",
         rungs=search.scheduler.checks,
@@ -56,8 +66,7 @@ def assign(study: Study, search: Search, trial: Record, workspace: Workspace, pr
 
 def _varying_env(spec: StudySpec) -> dict[str, str]:
     per_trial = {*placeholders.TRIAL_NAMES, *(parameter.name for parameter in spec.parameters)}
-    if spec.fidelity:
-        per_trial.add(spec.fidelity.name)
+    per_trial.update(axis.name for axis in (spec.fidelity, spec.instances) if axis)
     varying: dict[str, str] = {}
     for variable in (spec.trial and spec.trial.env) or []:
         if variable.value and any(name in per_trial or name in varying for name in placeholders.names(variable.value)):

@@ -58,7 +58,7 @@ class Run:
             search.repeat(trial.number, Cause("Interrupted", f"{self.worker.name} was shut down."))
         elif result.outcome == "stopped" or self._recall:
             self._put_aside()
-        elif result.used and trial.attempt == 1:
+        elif result.used and not trial.rerun:
             message = f"It failed after other trials in the same process, so it gets a fresh one: {result.message}"
             search.repeat(trial.number, Cause("Retrying", message))
         else:
@@ -73,7 +73,7 @@ class Run:
         entry.fruitless_losses = 0 if progressed else entry.fruitless_losses + 1
         if trial.verdict:
             search.finish(trial.number)
-        elif loss.blame_trial and not (used and trial.attempt == 1):
+        elif loss.blame_trial and not (used and not trial.rerun):
             search.fail(trial.number, loss.cause.message, loss.cause.reason)
         elif entry.fruitless_losses >= MOST_FRUITLESS_LOSSES:
             why = f"It lost its worker {entry.fruitless_losses} times with no progress. {loss.cause.message}"

@@ -24,7 +24,9 @@ class Allowance:
         if self.budget.full_trainings is None:
             return math.inf
         history = self._history
-        promised = sum(max(0, (trial.target or 1) - history.cost(trial)) for trial in history.active())
+        promised = sum(
+            max(0, (trial.target or 1) - trial.inherited - history.cost(trial)) for trial in history.active()
+        )
         return self.budget.full_trainings * self.full - history.spent - promised + 1e-9
 
     @property

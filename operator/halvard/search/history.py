@@ -1,5 +1,6 @@
 """All the trials of a study, indexed so that no decision has to go through them all."""
 
+import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
@@ -20,6 +21,7 @@ from halvard.search.table import Table
 
 class History:
     def __init__(self, spec: StudySpec, levels: list[Number]) -> None:
+        self.spec = spec
         self.space, self.goals = Space(spec.parameters, spec.forbidden or []), Goals(spec)
         self.levels, self.fidelity, self.promotion = levels, spec.fidelity, spec.promotion
         self.records: dict[int, Record] = {}
@@ -65,13 +67,26 @@ class History:
         self._stale.clear()
         return self._table[: len(self)]
 
+    def noise(self) -> float | None:
+        """The standard error of the best trial's mean over the instances.
+
+        It allows for folds that share their training data (Makarova 2022), so it is too high for independent seeds.
+        """
+        best = next((self.records[number] for number in self.finished), None)
+        if best is None or (count := len(best.instances)) < 2:
+            return None
+        return math.sqrt((1 / count + 1 / (count - 1)) * np.var([*map(self.goals.loss, best.instances)]))
+
     def cost(self, trial: Record) -> float:
         """The resource that a trial has used. A rerun is the machine's fault, and is not charged."""
+        if self.spec.instances:
+            return max(1, len(trial.instances) + (trial.phase == "Failed"))
         if self.fidelity is None or trial.target is None:
             return 1
         if self.promotion == "restart":
             return sum(level for level in trial.rungs if level < trial.target) + trial.target
-        return max(trial.resource or 0, self.fidelity.min)
+        least = min(trial.inherited + self.fidelity.min, trial.target)
+        return max(trial.resource or 0, least) - trial.inherited
 
     def add(self, trial: Record) -> None:
         self.records[trial.number] = trial

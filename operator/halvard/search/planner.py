@@ -3,19 +3,13 @@
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from halvard.api.base import Number
 from halvard.search.history import History
 from halvard.search.record import Record
 from halvard.search.samplers import Sampler
 from halvard.search.schedulers import Scheduler
-
-
-@dataclass(frozen=True)
-class Move:
-    trial: Record | None  # None: a new one
-    resource: Number | None
+from halvard.search.schedulers.base import Move
 
 
 class Planner:
@@ -23,6 +17,7 @@ class Planner:
         self._history, self._sampler, self._scheduler = history, sampler, scheduler
         self._allowance, self.full = scheduler.allowance, scheduler.allowance.full
         self.converged = False
+        scheduler.places = self._places
 
     def moves(self, limit: int) -> list[Move]:
         """What could start now, in order. The first is certain; the budget may not stretch to all the rest."""
@@ -30,13 +25,13 @@ class Planner:
 
     def room(self, limit: int) -> int:
         """How many new trials may start, counting no further than `limit`."""
-        if self.converged:
-            return 0
         opening = self._scheduler.opening().resource or 1
         affordable = self._spare(None, opening) / opening + 1
-        return self._sampler.untried(
-            max(0, int(min(limit, self._allowance.trials, max(affordable, not self._history))))
-        )
+        return self._places(min(limit, max(affordable, not self._history)))
+
+    def _places(self, limit: float) -> int:
+        """`room`, but for the resource."""
+        return 0 if self.converged else self._sampler.untried(max(0, int(min(limit, self._allowance.trials))))
 
     def _leader(self) -> Record | None:
         """The best trial still in the race at the highest rung short of a full training."""
@@ -47,8 +42,12 @@ class Planner:
         return None
 
     def _moves(self, limit: int) -> Iterator[Move]:
+        yield from (Move(trial, trial.target) for trial in self._history.phases["Pending"].values())
+        plan = self._scheduler.plan()
+        yield from self._fitted(limit) if plan is None else plan
+
+    def _fitted(self, limit: int) -> Iterator[Move]:
         history, room, leader = self._history, self.room(limit), self._leader()
-        yield from (Move(trial, trial.target) for trial in history.phases["Pending"].values())
         owed = leader if leader and leader.phase == "Paused" else None
         if owed and self._allowance.hurrying:
             yield Move(owed, self.full)

@@ -6,7 +6,7 @@ from typing import Self
 
 from halvard.api.base import Number, Params
 from halvard.api.cause import Cause
-from halvard.api.trial import Curve, Phase, Rung, Trial, TrialSpec, TrialStatus
+from halvard.api.trial import Curve, Parent, Phase, Rung, Trial, TrialSpec, TrialStatus
 from halvard.search.goals import Metrics
 
 CURVE_POINTS = 100
@@ -42,6 +42,7 @@ class Record:
     target: Number | None  # the resource of its latest run
     floor: Number | None = None
     bracket: int | None = None
+    parent: Parent | None = None
     phase: Phase = "Running"
     cause: Cause | None = None
     attempt: int = 1
@@ -50,20 +51,37 @@ class Record:
     resource: Number | None = None
     metrics: Metrics = field(default_factory=dict)
     rungs: dict[Number, Metrics] = field(default_factory=dict)
+    instances: list[Metrics] = field(default_factory=list)
     curve: ThinnedCurve = field(default_factory=ThinnedCurve)
     # The rest is not stored: a restarted operator hears a run's reports again.
     verdict: Cause | None = None  # why it has been told to stop
     reported: bool = False  # has it given the objective in this run?
     stepped: bool = False  # has it given a step in this run?
     cleared: Number = 0  # the last step at which it was let through
+    latest: Metrics = field(default_factory=dict)  # from the instance that it is running on
 
     @property
     def active(self) -> bool:
         return self.phase in ("Pending", "Running")
 
+    @property
+    def rerun(self) -> bool:
+        """Whether its present run is a repeat of one that was lost."""
+        return self.active and self.cause is not None
+
+    @property
+    def inherited(self) -> int:
+        """The steps that others trained for it."""
+        return self.parent.step if self.parent else 0
+
     def spec(self) -> TrialSpec:
         return TrialSpec(
-            number=self.number, params=self.params, resource=self.opening, floor=self.floor, bracket=self.bracket
+            number=self.number,
+            params=self.params,
+            resource=self.opening,
+            floor=self.floor,
+            bracket=self.bracket,
+            parent=self.parent,
         )
 
     def status(self) -> TrialStatus:
@@ -79,6 +97,7 @@ class Record:
             attempt=self.attempt,
             seconds=round(self.seconds, 3),
             rungs=[Rung(resource=level, metrics=metrics) for level, metrics in self.rungs.items()],
+            instances=self.instances or None,
             curve=Curve(steps=self.curve.steps, values=rounded) if rounded else None,
         )
 
@@ -92,15 +111,17 @@ class Record:
             target=status.target or trial.spec.resource,
             floor=trial.spec.floor,
             bracket=trial.spec.bracket,
+            parent=trial.spec.parent,
             seconds=status.seconds,
             phase=status.phase,
             cause=Cause(status.reason, status.message or "") if status.reason else None,
             attempt=status.attempt,
-            start=status.start or 0,
+            start=status.start or (trial.spec.parent.step if trial.spec.parent else 0),
             resource=status.resource,
             # Until a step is over, a stored trial's metrics are only a glimpse of it.
             metrics={} if status.phase == "Running" and not curve.steps else dict(status.metrics),
             rungs={rung.resource: dict(rung.metrics) for rung in status.rungs},
+            instances=[*map(dict, status.instances or [])],
             curve=ThinnedCurve(list(curve.steps), list(curve.values)),
             cleared=status.resource or 0,
         )

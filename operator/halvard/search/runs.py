@@ -7,7 +7,9 @@ from collections.abc import Mapping
 from halvard.api.base import Number
 from halvard.api.cause import Cause
 from halvard.api.trial import Phase
+from halvard.search.goals import Metrics
 from halvard.search.history import History
+from halvard.search.job import Job
 from halvard.search.record import Record
 from halvard.search.schedulers import Scheduler
 
@@ -19,6 +21,11 @@ class Runs:
     def __init__(self, history: History, scheduler: Scheduler) -> None:
         self._history, self._scheduler = history, scheduler
         self._goals, self._metric = history.goals, history.goals.first.metric
+
+    def job(self, trial: Record) -> Job:
+        """Its present run."""
+        parent = trial.parent.trial if trial.parent and trial.start == trial.inherited else None
+        return Job(trial.number, dict(trial.params), trial.start, trial.target, parent=parent)
 
     def start(self, trial: Record, resource: Number | None) -> None:
         with self._history.editing(trial):
@@ -35,12 +42,12 @@ class Runs:
     def report(self, trial: Record, step: Number | None, metrics: Mapping[str, float]) -> None:
         values = {name: float(value) for name, value in metrics.items()}
         value, judged_to = values.get(self._metric), trial.curve.steps[-1] if trial.curve.steps else 0
-        for name in self._goals.names:
-            if not math.isfinite(values.get(name, 0)):
-                trial.verdict = Cause(DIVERGED, f"{name} was {values[name]}{self._at(step)}.")
-                return
+        if divergence := self._divergence(values, step):
+            trial.verdict = divergence
+            return
         with self._history.editing(trial):
-            self._keep(trial, values)
+            trial.reported |= value is not None
+            self._keep(trial.metrics, values)
             if step is not None:
                 trial.resource, trial.stepped = step, True
             if value is not None and step is not None:
@@ -55,11 +62,11 @@ class Runs:
         if trial.verdict and (trial.verdict.reason == DIVERGED or not unprompted):
             self.end(trial, "Failed" if trial.verdict.reason == DIVERGED else "Pruned", trial.verdict)
         elif missing := self._missing(trial):
-            seen = f"It gave {', '.join(sorted(trial.metrics))}" if trial.metrics else "It gave no metric at all"
+            given = self._given(trial)
+            seen = f"It gave {', '.join(sorted(given))}" if given else "It gave no metric at all"
             self.end(trial, "Failed", Cause("MissingMetric", f"The trial ended without giving {missing}. {seen}."))
         else:
-            with self._history.editing(trial):
-                trial.phase, trial.cause, trial.verdict = self._arrive(trial), None, None
+            self._accept(trial)
 
     def end(self, trial: Record, phase: Phase, cause: Cause) -> None:
         with self._history.editing(trial):
@@ -70,6 +77,17 @@ class Runs:
             trial.phase, trial.cause, trial.verdict = "Pending", cause, None
             trial.attempt += 1
 
+    def _accept(self, trial: Record) -> None:
+        with self._history.editing(trial):
+            trial.phase, trial.cause, trial.verdict = self._arrive(trial), None, None
+
+    def _given(self, trial: Record) -> Metrics:
+        return trial.metrics
+
+    def _divergence(self, values: Metrics, step: Number | None) -> Cause | None:
+        name = next((name for name in self._goals.names if not math.isfinite(values.get(name, 0))), None)
+        return Cause(DIVERGED, f"{name} was {values[name]}{self._at(step)}.") if name else None
+
     def _missing(self, trial: Record) -> str | None:
         """The other objectives and the constrained metrics may wait until the end of a full training."""
         if not trial.reported:
@@ -77,23 +95,22 @@ class Runs:
         lacking = (name for name in self._goals.names if name not in trial.metrics)
         return next(lacking, None) if trial.target == self._scheduler.full or self._converged(trial) else None
 
-    def _keep(self, trial: Record, values: dict[str, float]) -> None:
+    def _keep(self, kept: Metrics, values: Metrics) -> None:
         goals, scored = self._goals, self._metric in values
-        trial.reported |= scored
-        keeps_best = scored and goals.first.aggregate == "best" and self._metric in trial.metrics
-        stands = keeps_best and goals.loss(trial.metrics) < goals.loss(values)
+        keeps_best = scored and goals.first.aggregate == "best" and self._metric in kept
+        stands = keeps_best and goals.loss(kept) < goals.loss(values)
         for name, value in values.items():
-            if stands and name in trial.metrics:
+            if stands and name in kept:
                 continue
             if not math.isfinite(value):
-                trial.metrics.pop(name, None)
-            elif name in trial.metrics or name in goals.names or len(trial.metrics) < MOST_METRICS:
-                trial.metrics[name] = value
+                kept.pop(name, None)
+            elif name in kept or name in goals.names or len(kept) < MOST_METRICS:
+                kept[name] = value
 
     def _reach_rungs(self, trial: Record, previous: Number, step: Number) -> None:
         """A rung takes the first step at or past it, and that step's last value."""
         for level in self._scheduler.levels:
-            if level == step == previous or (level <= step and level not in trial.rungs):
+            if level == step == previous or (trial.inherited < level <= step and level not in trial.rungs):
                 trial.rungs[level] = self._goals.tracked(trial.metrics)
 
     def _judge(self, trial: Record, previous: Number, step: Number) -> None:
@@ -130,7 +147,7 @@ class Runs:
         if target is None or not trial.stepped or self._history.promotion == "restart":
             return False
         # A program that reports every ten steps, or counts from 0, gets to a rung without saying so.
-        before, last = [0, 0, *trial.curve.steps][-2:]
+        before, last = [0, trial.inherited, *trial.curve.steps][-2:]
         slack = 0 if target == self._scheduler.full else max(1, last - before)
         return (trial.resource or 0) + slack < target
 

@@ -13,11 +13,13 @@ from halvard.api.cause import Cause
 from halvard.api.spec import StudySpec
 from halvard.api.study import Best
 from halvard.api.trial import Trial
-from halvard.api.validation import parse_spec
+from halvard.api.validation import InvalidStudyError, parse_spec
 from halvard.search import auto, convergence, endings, pareto
 from halvard.search.allowance import Allowance
 from halvard.search.endings import Ending
 from halvard.search.history import History
+from halvard.search.instances import InstanceRuns
+from halvard.search.job import Job
 from halvard.search.knowledge import Knowledge
 from halvard.search.planner import Planner
 from halvard.search.record import Record
@@ -28,16 +30,6 @@ from halvard.search.schedulers import SCHEDULERS
 from halvard.search.schedulers.base import Opening
 
 MOST_ON_FRONT = 32
-
-
-@dataclass(frozen=True)
-class Job:
-    """One run: train with `params` from step `start` to `resource`, which is None in a study with no fidelity."""
-
-    trial: int
-    params: Params
-    start: int
-    resource: Number | None
 
 
 @dataclass(frozen=True)
@@ -58,12 +50,17 @@ class Search:
         spec: StudySpec | Mapping[str, Any],
         trials: Iterable[Trial] = (),
         next_trial: int = 0,
-        past: Sequence[Sequence[Params]] = (),
+        past: Sequence[Sequence[Params]] | None = None,
     ) -> None:
         self.spec = spec = spec if isinstance(spec, StudySpec) else parse_spec(spec)
+        if spec.warm_start and past is None:
+            raise InvalidStudyError(
+                "spec.warmStart: a Search reads no other study; pass each one's settings, best first, as past=[[...]]"
+            )
+        past = past or ()
         self.choice = auto.choose(spec)
         scheduler = SCHEDULERS[self.choice.scheduler]
-        self.history = History(spec, scheduler.ladder(spec.fidelity) if spec.fidelity else [])
+        self.history = History(spec, scheduler.rungs(spec))
         for trial in sorted(trials, key=lambda trial: trial.spec.number):
             self.history.add(Record.of(trial, self.history.space.fit(trial.spec.params)))
         self.history.changed.clear()
@@ -72,7 +69,8 @@ class Search:
         self.scheduler = scheduler(self.history, self._allowance)
         self._sampler = SAMPLERS[self.choice.sampler](self.history, spec.search, self._knowledge)
         self._planner = Planner(self.history, self._sampler, self.scheduler)
-        self._runs = Runs(self.history, self.scheduler)
+        self._runs = (InstanceRuns if spec.instances else Runs)(self.history, self.scheduler)
+        self._drop_losers()  # that a trial was replaced may not have been stored
 
     def homework(self) -> Callable[[], Homework] | None:
         """The slow part of the next `ask`, if it has one. It may run in another thread while reports arrive."""
@@ -92,7 +90,12 @@ class Search:
                 self._settle()
                 return self.ask()
             trial = self._new_trial(homework.ideas)
-        return Job(trial.number, dict(trial.params), trial.start, trial.target)
+            self._drop_losers()
+        return self._runs.job(trial)
+
+    def job(self, trial: int) -> Job:
+        """The run that this trial is on, as `ask` gave it."""
+        return self._runs.job(self._running(trial))
 
     def report(self, trial: int, step: Number | None, metrics: Mapping[str, float]) -> bool:
         """Records progress. False: stop running this trial now, since it is pruned, paused or has diverged."""
@@ -137,6 +140,7 @@ class Search:
         if spec and spec is not self.spec:
             self._planner.converged &= spec.budget.until_converged == self.spec.budget.until_converged
             self.spec, self._allowance.budget, self._knowledge.hand_picked = spec, spec.budget, spec.hand_picked or []
+            self.history.spec = spec
         self._allowance.elapsed, self._allowance.hurrying = elapsed, hurry
         self._settle()
 
@@ -164,7 +168,9 @@ class Search:
     @property
     def best(self) -> Best | None:
         """The best trial that was trained to the end."""
-        return next(map(self._result, self.history.finished), None)
+        if best := next(map(self._result, self.history.finished), None):
+            best.schedule = self.scheduler.schedule(self.history.records[best.trial])
+        return best
 
     @property
     def front(self) -> list[Best]:
@@ -191,6 +197,8 @@ class Search:
         return Request(self.next_trial, rung, self._allowance.progress, bool(self.spec.budget.duration), rng)
 
     def _homework(self) -> Callable[[], Homework] | None:
+        if self.scheduler.opening().params:
+            return None
         ideas = self._sampler.homework(self._request()) if isinstance(self._sampler, Learner) else None
         converged = convergence.homework(self.spec, self.history)
         if not (ideas or converged):
@@ -202,10 +210,13 @@ class Search:
         opening = Opening(full, floor=full)
         if not (params := sampler.first_fit(self._knowledge.picked(request.rng))):
             opening = self.scheduler.opening()
+        if not (params := params or opening.params):
             ideas = sampler.candidates(request) if ideas is None else ideas
             params = sampler.first_fit(chain(self._knowledge.guesses(request.rng), ideas, sampler.spares(request.rng)))
         assert params is not None
         trial = Record(self.next_trial, params, opening.resource, opening.resource, opening.floor, opening.bracket)
+        trial.parent = opening.parent
+        trial.start = trial.inherited
         self.history.add(trial)
         self.next_trial += 1
         return trial
@@ -215,11 +226,14 @@ class Search:
             raise ValueError(f"trial {number} is not running: ask() starts a run, and finish() or fail() ends it")
         return self.history.records[number]
 
+    def _drop_losers(self) -> None:
+        while self.history.phases["Paused"] and (losers := self.scheduler.dropped(lambda: self._planner.room(1) > 0)):
+            for trial, why in losers:
+                self._runs.end(trial, "Pruned", Cause("Outperformed", why))
+
     def _settle(self) -> None:
         phases = self.history.phases
-        if phases["Paused"] and self.history.finished:  # until there is a result, a loser may yet stand in
-            for trial in list(self.scheduler.losers(admitting=self._planner.room(1) > 0)):
-                self._runs.end(trial, "Pruned", Cause("Outperformed", "Others in its bracket did better."))
+        self._drop_losers()
         if (phases["Paused"] or phases["Pending"]) and (ending := self.ending):
             for trial in [*phases["Paused"].values(), *phases["Pending"].values()]:
                 self._runs.end(trial, "Pruned", Cause(ending.reason, "It was still waiting when the study ended."))

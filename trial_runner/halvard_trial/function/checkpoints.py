@@ -36,6 +36,9 @@ class Checkpoints:
         usable = (saved for saved in self._committed() if self._restores or saved.resource == self._resource)
         return max((saved for saved in usable if saved.step < self._last_step), default=None)
 
+    def at(self, step: int | float | None) -> Checkpoint | None:
+        return max((saved for saved in self._committed() if saved.step == step), default=None)
+
     def tidy(self) -> None:
         """Once the run has ended well, it needs none to fall back on."""
         self._keep_only(max(self._committed(), default=None))
@@ -51,12 +54,8 @@ class Checkpoints:
             shutil.rmtree(draft, ignore_errors=True)
 
     def _commit(self, draft: Path, step: int) -> None:
-        for path in [*draft.rglob("*"), draft]:
-            if path.is_file() or path.is_dir():
-                _sync(path)
         serial = 1 + max((saved.serial for saved in self._committed()), default=0)
-        draft.rename(self._root / f"{serial}-step-{step}-of-{self._resource}")
-        _sync(self._root)
+        publish(draft, self._root / f"{serial}-step-{step}-of-{self._resource}")
         self._keep_only(max(self._committed()), self.latest())
 
     def _keep_only(self, *kept: Checkpoint | None) -> None:
@@ -69,6 +68,15 @@ class Checkpoints:
         for folder in self._root.iterdir() if self._root.is_dir() else ():
             if name := _NAME.fullmatch(folder.name):
                 yield Checkpoint(int(name["serial"]), int(name["step"]), name["resource"], folder)
+
+
+def publish(draft: Path, name: Path) -> None:
+    """Gives a folder its name once all of it is on disk."""
+    for path in [*draft.rglob("*"), draft]:
+        if path.is_file() or path.is_dir():
+            _sync(path)
+    draft.rename(name)
+    _sync(name.parent)
 
 
 def _sync(path: Path) -> None:

@@ -9,6 +9,8 @@ from typing import BinaryIO
 from halvard_trial.output import Tail
 from halvard_trial.protocol import Assignment, banner
 
+LOG_NAME = "output.log"
+
 
 class Log:
     """Each run's file stays open until the next begins, for what a function's threads print after it returns."""
@@ -26,9 +28,8 @@ class Log:
         self._file, self.tail = None, Tail()
         _write(self._mirror, f"{self._line_break}{banner(assignment.number)}\n".encode())
         self._line_break = ""
-        directory = Path(assignment.directory)
-        directory.mkdir(parents=True, exist_ok=True)
-        self._file = (directory / "output.log").open("ab")
+        Path(assignment.directory).mkdir(parents=True, exist_ok=True)
+        self._file = Path(assignment.log_directory or assignment.directory, LOG_NAME).open("ab")
 
     def write(self, data: bytes, stream: str) -> None:
         self.tail.feed(data, stream)

@@ -8,7 +8,7 @@ import time
 from dataclasses import replace
 
 from halvard_trial.protocol import Assignment, Point, Result
-from halvard_trial.worker import failures, function
+from halvard_trial.worker import failures, function, snapshots
 from halvard_trial.worker.command import CommandJob
 from halvard_trial.worker.events import Events
 from halvard_trial.worker.family import Family
@@ -92,14 +92,19 @@ class Supervisor:
 
     def _carry_out(self, run: Run) -> None:
         started = time.monotonic()
+        points: list[Point] = []
         try:
             job = self._start(run)
+        except snapshots.NoCheckpoint as problem:
+            result = problem.result
         except Exception as problem:
-            points: list[Point] = []
             result = failures.raised(f"could not start: {problem}")
         else:
             points, result = job.close(self._see_out(run, job, started))
             result = replace(result, used=job.used)
+            if result.outcome == "finished":
+                step = max(filter(None, [run.latest()[0], *(point.step for point in points)]), default=None)
+                result = snapshots.keep(run.assignment, step) or result
         if self.is_leaving and result.reason == "Crashed":  # whatever signalled us may have reached the child first
             result = replace(_INTERRUPTED, used=result.used)
         self._has_run = True
@@ -107,12 +112,15 @@ class Supervisor:
 
     def _start(self, run: Run) -> Job:
         assignment = run.assignment
-        setup = function.setup(assignment) if assignment.function else None
-        if host := self._host:
-            host.process.drain()
-            if assignment.fresh or host.setup != setup or host.process.exit_code is not None:
+        if self._host:
+            self._host.process.drain()
+            if assignment.fresh or self._host.process.exit_code is not None:
                 self._dismiss_host()
         self._log.begin(assignment)
+        snapshots.restore(assignment)
+        setup = function.setup(assignment) if assignment.function else None
+        if self._host and self._host.setup != setup:
+            self._dismiss_host()
         if setup is None:
             return CommandJob(run, self._log, self._family, self._events, used=self._has_run)
         self._host = self._host or function.Host(setup, self._log, self._family, self._events)
