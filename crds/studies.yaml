@@ -133,6 +133,12 @@ spec:
                       description: The highest value allowed.
                   required:
                   - metric
+                  x-kubernetes-validations:
+                  - rule: has(self.min) || has(self.max)
+                    message: sets no limit; give min, max or both
+                  - rule: '!has(self.min) || !has(self.max) || self.min <= self.max'
+                    message: must not be above max; swap them
+                    fieldPath: .min
                 maxItems: 8
                 description: Limits that the winner must keep to.
               parameters:
@@ -222,6 +228,10 @@ spec:
                           description: How closely to search around it.
                       required:
                       - value
+                    mutable:
+                      type: boolean
+                      description: Whether `pbt` may change it in the middle of a training. Unless this is given
+                        only floats change, since the other types often decide the shape of a checkpoint.
                   required:
                   - name
                   - type
@@ -304,17 +314,26 @@ spec:
                           maxProperties: 0
                         minItems: 1
                         maxItems: 1000
+                      minProperties: 1
+                      maxProperties: 16
                       description: Each parameter named has one of these values.
                     above:
                       type: object
                       additionalProperties:
                         type: number
+                      minProperties: 1
+                      maxProperties: 16
                       description: Each parameter named is greater than this.
                     below:
                       type: object
                       additionalProperties:
                         type: number
+                      minProperties: 1
+                      maxProperties: 16
                       description: Each parameter named is less than this.
+                  x-kubernetes-validations:
+                  - rule: has(dyn(self).when) || has(self.above) || has(self.below)
+                    message: names no parameter; give when, above or below
                 maxItems: 64
                 description: Combinations that are never tried.
               handPicked:
@@ -323,6 +342,13 @@ spec:
                   type: object
                   additionalProperties:
                     x-kubernetes-preserve-unknown-fields: true
+                    maxLength: 4096
+                    minItems: 1
+                    maxItems: 0
+                    minProperties: 1
+                    maxProperties: 0
+                  minProperties: 1
+                  maxProperties: 128
                 maxItems: 256
                 description: Settings to try before any other, and to train in full. Parameters that one leaves
                   out are drawn.
@@ -337,10 +363,21 @@ spec:
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                      description: A study in the same namespace. For `halvard run`, one in `.halvard`.
+                      description: Another study in the same namespace, which this one waits for. For `halvard run`,
+                        one in `.halvard`.
                     folder:
                       type: string
+                      minLength: 1
+                      maxLength: 4096
                       description: A study folder, relative to the manifest. For `halvard run` only.
+                  x-kubernetes-validations:
+                  - rule: has(self.study) != has(self.folder)
+                    message: exactly one of study and folder is required; give each source an item of its own
+                    fieldPath: .study
+                  - rule: '!has(self.folder) || has(self.study)'
+                    message: cannot be read on a cluster; name a study in the namespace, or copy its best settings
+                      to handPicked
+                    fieldPath: .folder
                 maxItems: 16
                 description: Earlier studies to start from. Their space may differ.
               fidelity:
@@ -372,8 +409,9 @@ spec:
                     - resume
                     - restart
                     description: 'How a trial gets more. `continue` (the default): it runs towards `max` and may
-                      be stopped. `resume`: it is paused, and later restores its checkpoint. `restart` (the default
-                      for schedulers that make trials wait, and for fractions): it runs again from nothing.'
+                      be stopped. `resume` (the only one under `pbt`): it is paused, and later restores its checkpoint.
+                      `restart` (the default under `halving`, `hyperband`, `bohb` and `priorband`, and for fractions):
+                      it runs again from nothing.'
                   eta:
                     type: integer
                     minimum: 2
@@ -417,12 +455,18 @@ spec:
                       maxItems: 0
                       minProperties: 1
                       maxProperties: 0
-                    minItems: 1
-                    maxItems: 1000
-                    description: The instances.
+                    minItems: 2
+                    maxItems: 100
+                    x-kubernetes-list-type: set
+                    description: 'The instances: strings, numbers or booleans.'
                 required:
                 - name
                 - values
+                x-kubernetes-validations:
+                - rule: '!self.name.startsWith(''trial.'')'
+                  message: must not start with 'trial.', which is kept for $(trial.number) and the like; rename
+                    it
+                  fieldPath: .name
               search:
                 type: object
                 description: How settings are chosen and trials stopped.
@@ -484,6 +528,23 @@ spec:
                     description: All randomness comes from this and the trial's number.
                     default: 0
                 default: {}
+                x-kubernetes-validations:
+                - rule: '!has(self.acquisition) || (self.sampler in [''gp'', ''forest'', ''auto''] && !(self.scheduler
+                    in [''bohb'', ''priorband'', ''pbt'']))'
+                  message: is only for sampler gp, forest or auto, and not under bohb, priorband or pbt; remove
+                    it
+                  fieldPath: .acquisition
+                - rule: '!has(self.multiObjective) || (self.sampler in [''gp'', ''auto''] && !(self.scheduler in
+                    [''bohb'', ''priorband'', ''pbt'']))'
+                  message: is only for sampler gp or auto, and not under bohb, priorband or pbt; remove it
+                  fieldPath: .multiObjective
+                - rule: '!has(self.population) || self.sampler in [''cmaes'', ''nsga2''] || self.scheduler == ''pbt'''
+                  message: is only for sampler cmaes or nsga2, or scheduler pbt; remove it, or choose one of them
+                  fieldPath: .population
+                - rule: self.?sampler.orValue('auto') == 'auto' || !(self.scheduler in ['bohb', 'priorband'])
+                  message: must be auto under bohb and priorband, which choose the settings too; remove it, or use
+                    scheduler hyperband
+                  fieldPath: .sampler
               budget:
                 type: object
                 description: When to stop. The first limit reached stops new trials.
@@ -840,6 +901,28 @@ spec:
                   score:
                     type: number
                     description: Its value of the first objective.
+                  schedule:
+                    type: array
+                    items:
+                      type: object
+                      description: A part of the winner's training, which lasts until the next begins.
+                      properties:
+                        step:
+                          type: integer
+                          description: The step at which it began.
+                        trial:
+                          type: integer
+                          description: The trial that trained it.
+                        params:
+                          type: object
+                          additionalProperties:
+                            x-kubernetes-preserve-unknown-fields: true
+                          description: The settings that held.
+                      required:
+                      - step
+                      - trial
+                      - params
+                    description: Under `pbt`, the settings that trained its model, in at most 50 stages.
                 required:
                 - trial
                 - params
@@ -866,6 +949,28 @@ spec:
                     score:
                       type: number
                       description: Its value of the first objective.
+                    schedule:
+                      type: array
+                      items:
+                        type: object
+                        description: A part of the winner's training, which lasts until the next begins.
+                        properties:
+                          step:
+                            type: integer
+                            description: The step at which it began.
+                          trial:
+                            type: integer
+                            description: The trial that trained it.
+                          params:
+                            type: object
+                            additionalProperties:
+                              x-kubernetes-preserve-unknown-fields: true
+                            description: The settings that held.
+                        required:
+                        - step
+                        - trial
+                        - params
+                      description: Under `pbt`, the settings that trained its model, in at most 50 stages.
                   required:
                   - trial
                   - params
@@ -891,33 +996,102 @@ spec:
         - rule: has(self.spec.trial)
           message: is required; give the command or function that each trial runs
           fieldPath: .spec.trial
+        - rule: '!has(self.spec.warmStart) || self.spec.warmStart.all(w, !has(w.study) || w.study != self.metadata.name)'
+          message: names this study itself; name an earlier one, or give this one a new name
+          fieldPath: .spec.warmStart
         - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.fidelity) || self.spec.parameters.all(p,
             p.name != self.spec.fidelity.name))
           message: is also the name of a parameter; remove that parameter, as the scheduler sets the fidelity
           fieldPath: .spec.fidelity.name
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (has(self.spec.fidelity) || self.spec.search.scheduler
-            in ['auto', 'none'])
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (has(self.spec.fidelity) || has(self.spec.instances)
+            || self.spec.search.scheduler in ['auto', 'none'])
           message: needs a resource to cut short; add spec.fidelity, or use scheduler none
           fieldPath: .spec.search.scheduler
           optionalOldSelf: true
         - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!(self.spec.search.scheduler in
             ['halving', 'hyperband', 'bohb', 'priorband']) || self.spec.?fidelity.?promotion.orValue('') != 'continue')
-          message: cannot be continue under a scheduler that makes trials wait; use restart or resume, or scheduler
-            asha
+          message: cannot be continue under halving, hyperband, bohb or priorband, which make trials wait; use restart
+            or resume, or scheduler asha or adaptive
           fieldPath: .spec.fidelity.promotion
           optionalOldSelf: true
         - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (self.spec.search.scheduler !=
             'median' || !has(self.spec.fidelity) || (self.spec.fidelity.?promotion.orValue('continue') == 'continue'
             && !(self.spec.fidelity.min != double(int(self.spec.fidelity.min)) || self.spec.fidelity.max != double(int(self.spec.fidelity.max)))))
-          message: median can only stop running trials; use promotion continue with whole numbers, or scheduler
-            asha
+          message: median can only stop running trials; use promotion continue with whole numbers, or asha or adaptive
           fieldPath: .spec.search.scheduler
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (has(self.spec.storage) || self.spec.?fidelity.?promotion.orValue('')
-            != 'resume')
-          message: is required on a cluster for promotion resume; name a claim for the checkpoints, or use restart
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (has(self.spec.storage) || !has(self.spec.fidelity)
+            || (self.spec.search.scheduler != 'pbt' && self.spec.fidelity.?promotion.orValue('') != 'resume'))
+          message: is required on a cluster for promotion resume, and so for pbt; name a claim for the checkpoints
           fieldPath: .spec.storage
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.objectives) ||
+            self.spec.objectives.all(a, self.spec.objectives.exists_one(b, b.metric == a.metric)))
+          message: names a metric twice; remove one
+          fieldPath: .spec.objectives
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.constraints) ||
+            self.spec.constraints.all(a, self.spec.constraints.exists_one(b, b.metric == a.metric)))
+          message: names a metric twice; give its min and max in one constraint
+          fieldPath: .spec.constraints
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (self.spec.objectives.all(o, o.metric
+            == self.spec.objectives[0].metric || o.?aggregate.orValue('last') == 'last'))
+          message: only the first may have aggregate best, as all metrics are taken from its best step; move or
+            remove that
+          fieldPath: .spec.objectives
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.search.multiObjective)
+            || !(size(self.spec.objectives) == 1))
+          message: needs several objectives; remove it, or add one
+          fieldPath: .spec.search.multiObjective
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.search.acquisition)
+            || size(self.spec.objectives) == 1 || self.spec.search.sampler == 'forest' || self.spec.search.?multiObjective.orValue('')
+            == 'parego')
+          message: has no say in expected hypervolume improvement; remove it, or set multiObjective to parego
+          fieldPath: .spec.search.acquisition
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (size(self.spec.objectives) ==
+            1 || !(self.spec.search.scheduler in ['median', 'pbt']))
+          message: median and pbt take one objective; make the others constraints, or use scheduler asha or adaptive
+          fieldPath: .spec.search.scheduler
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.budget.untilConverged)
+            || (size(self.spec.objectives) == 1 && !(self.spec.search.scheduler == 'pbt')))
+          message: needs one objective, and a scheduler other than pbt; remove it
+          fieldPath: .spec.budget.untilConverged
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!(self.spec.search.scheduler ==
+            'pbt') || !has(self.spec.fidelity) || !(self.spec.fidelity.min != double(int(self.spec.fidelity.min))
+            || self.spec.fidelity.max != double(int(self.spec.fidelity.max))))
+          message: must count whole steps under pbt, which copies checkpoints; give whole numbers as min and max
+          fieldPath: .spec.fidelity
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!(self.spec.search.scheduler ==
+            'pbt') || self.spec.?fidelity.?promotion.orValue('resume') == 'resume')
+          message: must be resume under pbt, which copies checkpoints; remove it
+          fieldPath: .spec.fidelity.promotion
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!(self.spec.search.scheduler ==
+            'pbt') || size(dyn(self.spec).?handPicked.orValue([])) == 0)
+          message: cannot be trained in full under pbt, which changes settings on the way; give them as priors
+          fieldPath: .spec.handPicked
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.instances) || self.spec.parameters.all(p,
+            p.name != self.spec.instances.name))
+          message: is also the name of a parameter; rename one of them
+          fieldPath: .spec.instances.name
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.instances) || !has(self.spec.fidelity))
+          message: cannot be used with fidelity, as a trial is cut short by only one of them; remove one
+          fieldPath: .spec.instances
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.instances) || self.spec.search.scheduler
+            in ['auto', 'none'])
+          message: cannot run instances; use auto to race the trials, or none to run each on every instance
+          fieldPath: .spec.search.scheduler
           optionalOldSelf: true
         - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (self.spec.parameters.all(p, !has(dyn(p).when)
             || size(dyn(p).when) == self.spec.parameters.filter(q, dyn(p).when[?q.name].hasValue() && q.type !=
@@ -925,11 +1099,27 @@ spec:
           message: each name under when must be another parameter, of type categorical, ordinal or int
           fieldPath: .spec.parameters
           optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.forbidden) || self.spec.forbidden.all(f,
+            !has(dyn(f).when) || size(dyn(f).when) == self.spec.parameters.filter(p, dyn(f).when[?p.name].hasValue()).size()))
+          message: each name under when must be a parameter
+          fieldPath: .spec.forbidden
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.forbidden) || self.spec.forbidden.all(f,
+            !has(dyn(f).above) || size(dyn(f).above) == self.spec.parameters.filter(p, dyn(f).above[?p.name].hasValue()).size()))
+          message: each name under above must be a parameter
+          fieldPath: .spec.forbidden
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.forbidden) || self.spec.forbidden.all(f,
+            !has(dyn(f).below) || size(dyn(f).below) == self.spec.parameters.filter(p, dyn(f).below[?p.name].hasValue()).size()))
+          message: each name under below must be a parameter
+          fieldPath: .spec.forbidden
+          optionalOldSelf: true
         - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!self.spec.?trial.?env.hasValue()
             || self.spec.trial.env.all(e, (has(e.value) && e.value == '$(' + e.name + ')') || !((has(self.spec.fidelity)
-            && self.spec.fidelity.name == e.name) || self.spec.parameters.exists(p, p.name == e.name))))
-          message: a variable named like a parameter or the fidelity must have exactly $(name) as its value; or
-            rename it
+            && self.spec.fidelity.name == e.name) || (has(self.spec.instances) && self.spec.instances.name == e.name)
+            || self.spec.parameters.exists(p, p.name == e.name))))
+          message: a variable named like a parameter, the fidelity or the instances must have $(name) as its value;
+            or rename it
           fieldPath: .spec.trial.env
           optionalOldSelf: true
         - rule: 'self.status != oldSelf.status || [self.spec.?objectives.hasValue() ? self.spec.objectives.map(x,
@@ -946,10 +1136,11 @@ spec:
         - rule: 'self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?parameters.hasValue()
             ? self.spec.parameters.map(x, [dyn(dyn(x).?name), dyn(dyn(x).?type), dyn(dyn(x).?min), dyn(dyn(x).?max),
             dyn(dyn(x).?log.orValue(false)), dyn(dyn(x).?step), dyn([0] + dyn(x).?values.orValue([])), dyn(dyn(x).?when),
-            dyn(dyn(x).?prior)]) : []] == [oldSelf.spec.?parameters.hasValue() ? oldSelf.spec.parameters.map(x,
-            [dyn(dyn(x).?name), dyn(dyn(x).?type), dyn(dyn(x).?min), dyn(dyn(x).?max), dyn(dyn(x).?log.orValue(false)),
-            dyn(dyn(x).?step), dyn([0] + dyn(x).?values.orValue([])), dyn(dyn(x).?when), dyn(dyn(x).?prior)]) :
-            []]'
+            dyn([dyn(dyn(x).?prior.?value), dyn(dyn(x).?prior.?confidence.orValue("medium"))]), dyn(dyn(x).?mutable)])
+            : []] == [oldSelf.spec.?parameters.hasValue() ? oldSelf.spec.parameters.map(x, [dyn(dyn(x).?name), dyn(dyn(x).?type),
+            dyn(dyn(x).?min), dyn(dyn(x).?max), dyn(dyn(x).?log.orValue(false)), dyn(dyn(x).?step), dyn([0] + dyn(x).?values.orValue([])),
+            dyn(dyn(x).?when), dyn([dyn(dyn(x).?prior.?value), dyn(dyn(x).?prior.?confidence.orValue("medium"))]),
+            dyn(dyn(x).?mutable)]) : []]'
           message: cannot change once a trial has been created; create a new study under another name
           fieldPath: .spec.parameters
         - rule: 'self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?forbidden.hasValue()
@@ -957,9 +1148,6 @@ spec:
             ? oldSelf.spec.forbidden.map(x, [dyn(dyn(x).?when), dyn(dyn(x).?above), dyn(dyn(x).?below)]) : []]'
           message: cannot change once a trial has been created; create a new study under another name
           fieldPath: .spec.forbidden
-        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?handPicked] == [oldSelf.spec.?handPicked]
-          message: cannot change once a trial has been created; create a new study under another name
-          fieldPath: .spec.handPicked
         - rule: 'self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?warmStart.hasValue()
             ? self.spec.warmStart.map(x, [dyn(dyn(x).?study), dyn(dyn(x).?folder)]) : []] == [oldSelf.spec.?warmStart.hasValue()
             ? oldSelf.spec.warmStart.map(x, [dyn(dyn(x).?study), dyn(dyn(x).?folder)]) : []]'
@@ -968,7 +1156,9 @@ spec:
         - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?fidelity] == [oldSelf.spec.?fidelity]
           message: cannot change once a trial has been created; create a new study under another name
           fieldPath: .spec.fidelity
-        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?instances] == [oldSelf.spec.?instances]
+        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [dyn(dyn(self.spec).?instances.?name),
+            dyn([0] + dyn(self.spec).?instances.?values.orValue([]))] == [dyn(dyn(oldSelf.spec).?instances.?name),
+            dyn([0] + dyn(oldSelf.spec).?instances.?values.orValue([]))]
           message: cannot change once a trial has been created; create a new study under another name
           fieldPath: .spec.instances
         - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?search] == [oldSelf.spec.?search]

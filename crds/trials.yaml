@@ -80,7 +80,20 @@ spec:
                 description: The step before which it is not compared with others.
               bracket:
                 type: integer
-                description: The group of trials that it competes with, under `halving` and `hyperband`.
+                description: The group of trials that it competes with, under `halving`, `hyperband` and `pbt`.
+              parent:
+                type: object
+                description: The trial whose checkpoint it started from, under `pbt`.
+                properties:
+                  trial:
+                    type: integer
+                    description: Its number.
+                  step:
+                    type: integer
+                    description: The step of that checkpoint.
+                required:
+                - trial
+                - step
             required:
             - number
             - params
@@ -112,14 +125,14 @@ spec:
                 type: object
                 additionalProperties:
                   type: number
-                description: 'Its metrics at `resource`, or at its best step under `aggregate: best`. Values that
-                  are not finite are left out.'
+                description: 'Its metrics at `resource`, or at its best step under `aggregate: best`. With `instances`,
+                  their means over those run so far. Values that are not finite are left out.'
               score:
                 type: number
                 description: Its value of the first objective, once it has succeeded.
               resource:
                 type: number
-                description: The step that it has reached.
+                description: The step that it has reached, or how many instances it has run.
               start:
                 type: integer
                 description: The step at which it was last paused, under `resume`.
@@ -148,6 +161,13 @@ spec:
                   - resource
                   - metrics
                 description: Its results at the rungs that it has reached.
+              instances:
+                type: array
+                items:
+                  type: object
+                  additionalProperties:
+                    type: number
+                description: The objectives and constrained metrics on each instance that it has run, in their order.
               curve:
                 type: object
                 description: The first objective by step, thinned to at most 100 points and rounded to six digits.

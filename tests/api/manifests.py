@@ -48,6 +48,18 @@ def chain(count: int) -> list[dict[str, Any]]:
     ]
 
 
+def crowded() -> Changes:
+    """As much knowledge as a study may hold, for the API server's limits on the cost of rules."""
+    parameters = [{"name": f"p{n}", "type": "int", "min": 0, "max": 300, "prior": {"value": 1}} for n in range(128)]
+    names = [parameter["name"] for parameter in parameters[:16]]
+    rule = {"when": dict.fromkeys(names, (7,)), "above": dict.fromkeys(names, 6), "below": dict.fromkeys(names, 8)}
+    return {"parameters": parameters, "forbidden": [rule] * 64, "handPicked": [{"p0": n} for n in range(256)]}
+
+
+TWO = {"objectives": [*SPEC["objectives"], {"metric": "speed", "direction": "maximize"}]}
+PBT = {"search.scheduler": "pbt", "storage.claimName": "studies"}
+FOLDS = {"fidelity": None, "instances": {"name": "fold", "values": [0, 1, 2]}}
+
 GOOD: dict[str, Changes] = {
     "plain": {},
     "fixed-value": {"parameters.0.min": 1},
@@ -74,6 +86,34 @@ GOOD: dict[str, Changes] = {
     "variable-of-itself": {"trial.env": [{"name": "lr", "value": "$(lr)"}]},
     "conditional-flag": {"trial.args": ["--momentum=$(momentum)", "+sgd.momentum=$(momentum)"]},
     "conditional-variable": {"trial.env": [{"name": "MOMENTUM", "value": "$(momentum)"}]},
+    "two-objectives": TWO | {"objectives.0.aggregate": "best", "search.multiObjective": "ehvi"},
+    "constraints": {"constraints": [{"metric": "size", "min": 1, "max": 1.5}, {"metric": "loss", "max": 0}]},
+    "priors": {"parameters.0.prior": {"value": 1}, "parameters.1.prior": {"value": "sgd", "confidence": "high"}},
+    "prior-on-a-step": {"parameters.2.step": 0.1, "parameters.2.prior": {"value": 0.3}},
+    "forbidden": {"forbidden": [{"when": {"optimizer": ["sgd"], "depth": [2]}, "above": {"lr": 0.1}}]},
+    "forbidden-band": {"forbidden": [{"above": {"lr": 0.1}, "below": {"lr": 0.5}}]},
+    "forbidden-when-active": {"forbidden": [{"below": {"momentum": 1}}]},
+    "hand-picked": {"handPicked": [{"optimizer": "sgd", "momentum": 0.9}, {"lr": 1, "depth": 8}]},
+    "hand-picked-in-part": {"handPicked": [{"lr": 1}], "forbidden": [{"above": {"lr": 0.1, "depth": 4}}]},
+    "most-knowledge": crowded(),
+    "warm-start": {"warmStart": [{"study": "earlier"}, {"study": "earliest"}]},
+    "instances": FOLDS | {"trial.args": ["--fold=$(fold)"], "trial.env": [{"name": "fold", "value": "$(fold)"}]},
+    "all-instances": FOLDS | {"search.scheduler": "none"},
+    "acquisition": {"search.acquisition": "mes"},
+    "parego": TWO | {"search": {"sampler": "gp", "multiObjective": "parego", "acquisition": "lcb"}},
+    "forest-on-two": TWO | {"search": {"sampler": "forest", "acquisition": "pi"}},
+    "population": {"search": {"sampler": "cmaes", "population": 8}},
+    "bohb": {"search.scheduler": "bohb"},
+    "pbt": PBT | {"search.population": 8, "handPicked": []},
+    "until-converged": {"budget.untilConverged": {}},
+    **{
+        f"adaptive-{promotion}": {
+            "search.scheduler": "adaptive",
+            "fidelity.promotion": promotion,
+            "storage.claimName": "s",
+        }
+        for promotion in ("continue", "resume", "restart")
+    },
 }
 
 
@@ -87,6 +127,7 @@ class Bad(NamedTuple):
 
 
 P0, P1, P2, P3 = (f"parameters[{index}]" for index in range(4))
+F0, H0 = "forbidden[0]", "handPicked[0]"
 BAD: dict[str, Bad] = {
     "misspelt-field": Bad({"paralelism": 2}, "paralelism", "did you mean parallelism?"),
     "snake-case": Bad({"budget.full_trainings": 2}, "budget.full_trainings", "did you mean fullTrainings?"),
@@ -94,7 +135,14 @@ BAD: dict[str, Bad] = {
     "unknown-sampler": Bad({"search.sampler": "xyz"}, "search.sampler", "auto, random"),
     "no-direction": Bad({"objectives.0.direction": None}, "objectives[0].direction", "minimize, maximize"),
     "no-objective": Bad({"objectives": []}, "objectives", "empty"),
-    "two-objectives": Bad({"objectives": SPEC["objectives"] * 2}, "objectives", "at most 1"),
+    "objective-twice": Bad({"objectives": SPEC["objectives"] * 2}, "objectives", "twice"),
+    "five-objectives": Bad({"objectives": SPEC["objectives"] * 5}, "objectives", "at most 4"),
+    "second-at-its-best": Bad(TWO | {"objectives.1.aggregate": "best"}, "objectives", "only the first"),
+    "constraint-twice": Bad({"constraints": [{"metric": "a", "min": 0}] * 2}, "constraints", "one constraint"),
+    "constraint-unbounded": Bad({"constraints": [{"metric": "a"}]}, "constraints[0]", "min, max or both"),
+    "constraint-upside-down": Bad(
+        {"constraints": [{"metric": "a", "min": 2, "max": 1.5}]}, "constraints[0].min", "swap"
+    ),
     "empty-metric": Bad({"objectives.0.metric": ""}, "objectives[0].metric", "empty"),
     "no-parameters": Bad({"parameters": []}, "parameters", "empty"),
     "parameters-as-map": Bad({"parameters": {"lr": 1}}, "parameters", "must be a list", "parameters.lr"),
@@ -208,6 +256,66 @@ BAD: dict[str, Bad] = {
     "conditional-alone": Bad({"trial.args": ["--momentum", "$(momentum)"]}, "trial.args[1]", "conditional", False),
     "conditional-in-script": Bad({"trial.args": ["train --m=$(momentum)"]}, "trial.args[0]", "conditional", False),
     "conditional-shared": Bad({"trial.args": ["--m=$(lr),$(momentum)"]}, "trial.args[0]", "conditional", False),
+    "prior-out-of-range": Bad({"parameters.0.prior.value": 2}, f"{P0}.prior.value", "from 1e-05 to 1", False),
+    "prior-as-text": Bad({"parameters.0.prior.value": "0.1"}, f"{P0}.prior.value", "give a number", False),
+    "prior-misspelt": Bad({"parameters.1.prior.value": "Adam"}, f"{P1}.prior.value", '"adam"?', False),
+    "prior-off-step": Bad({"parameters.3.prior.value": 3}, f"{P3}.prior.value", "steps of 2", False),
+    "forbidden-empty": Bad({"forbidden": [{}]}, F0, "when, above or below"),
+    "forbidden-when-empty": Bad({"forbidden": [{"when": {}}]}, f"{F0}.when", "empty"),
+    "forbidden-unknown": Bad({"forbidden": [{"when": {"dept": [2]}}]}, f"{F0}.when.dept", "depth?", "forbidden"),
+    "above-unknown": Bad({"forbidden": [{"above": {"dept": 2}}]}, f"{F0}.above.dept", "depth?", "forbidden"),
+    "below-unknown": Bad({"forbidden": [{"below": {"size": 2}}]}, f"{F0}.below.size", "declare", "forbidden"),
+    "forbidden-impossible": Bad({"forbidden": [{"when": {"depth": [3]}}]}, f"{F0}.when.depth[0]", "never 3", False),
+    "forbidden-float": Bad({"forbidden": [{"when": {"lr": [1]}}]}, f"{F0}.when.lr", "above or below", False),
+    "above-text": Bad({"forbidden": [{"above": {"optimizer": 1}}]}, f"{F0}.above.optimizer", "not a number", False),
+    "above-max": Bad({"forbidden": [{"above": {"lr": 1}}]}, f"{F0}.above.lr", "never above", False),
+    "below-min": Bad({"forbidden": [{"below": {"depth": 2}}]}, f"{F0}.below.depth", "never below", False),
+    "above-and-below": Bad(
+        {"forbidden": [{"above": {"depth": 6}, "below": {"depth": 4}}]}, f"{F0}.below.depth", "two", False
+    ),
+    "all-forbidden": Bad(
+        {"forbidden": [{"when": {"optimizer": ["adam", "sgd"]}, "above": {"lr": 0}}]}, F0, "every setting", False
+    ),
+    "pick-empty": Bad({"handPicked": [{}]}, H0, "empty"),
+    "pick-a-list": Bad({"handPicked": [{"lr": [1]}]}, f"{H0}.lr", "a string, a number"),
+    "pick-unknown": Bad({"handPicked": [{"LR": 1}]}, f"{H0}.LR", "did you mean lr?", False),
+    "pick-out-of-range": Bad({"handPicked": [{"lr": 2}]}, f"{H0}.lr", "never 2", False),
+    "pick-a-fraction": Bad({"handPicked": [{"depth": 2.5}]}, f"{H0}.depth", "whole", False),
+    "pick-inactive": Bad({"handPicked": [{"optimizer": "adam", "momentum": 0}]}, f"{H0}.momentum", '"sgd"', False),
+    "pick-perhaps-inactive": Bad({"handPicked": [{"momentum": 0}]}, f"{H0}.momentum", "set that too", False),
+    "pick-forbidden": Bad({"handPicked": [{"lr": 1}], "forbidden": [{"above": {"lr": 0.1}}]}, H0, F0, False),
+    "pick-twice": Bad({"handPicked": [{"lr": 1}] * 2}, "handPicked[1]", "twice", False),
+    "no-source": Bad({"warmStart": [{}]}, "warmStart[0].study", "exactly one"),
+    "two-sources": Bad({"warmStart": [{"study": "a", "folder": "b"}]}, "warmStart[0].study", "exactly one"),
+    "folder-on-cluster": Bad({"warmStart": [{"folder": "b"}]}, "warmStart[0].folder", "on a cluster"),
+    "instance-as-parameter": Bad(FOLDS | {"instances.name": "depth"}, "instances.name", "also the name"),
+    "instance-reserved": Bad(FOLDS | {"instances.name": "trial.fold"}, "instances.name", "rename"),
+    "one-instance": Bad(FOLDS | {"instances.values": [0]}, "instances.values", "at least 2"),
+    "many-instances": Bad(FOLDS | {"instances.values": list(range(101))}, "instances.values", "at most 100"),
+    "instance-twice": Bad(FOLDS | {"instances.values": [0, 0]}, "instances.values[1]", "twice"),
+    "instances-and-fidelity": Bad({"instances": FOLDS["instances"]}, "instances", "remove one"),
+    "instances-halved": Bad(FOLDS | {"search.scheduler": "asha"}, "search.scheduler", "race"),
+    "near-instance": Bad(FOLDS | {"trial.args": ["$(folds)"]}, "trial.args[0]", "$(fold)?", False),
+    "instance-clash": Bad(FOLDS | {"trial.env": [{"name": "fold"}]}, "trial.env[0].name", "rename", "trial.env"),
+    "acquisition-on-tpe": Bad({"search": {"sampler": "tpe", "acquisition": "pi"}}, "search.acquisition", "gp, forest"),
+    "acquisition-on-bohb": Bad({"search": {"scheduler": "bohb", "acquisition": "pi"}}, "search.acquisition", "bohb"),
+    "acquisition-on-pbt": Bad(PBT | {"search.acquisition": "pi"}, "search.acquisition", "pbt"),
+    "acquisition-on-ehvi": Bad(TWO | {"search.acquisition": "pi"}, "search.acquisition", "parego"),
+    "parego-on-one": Bad({"search.multiObjective": "parego"}, "search.multiObjective", "several"),
+    "ehvi-on-forest": Bad(
+        TWO | {"search": {"sampler": "forest", "multiObjective": "ehvi"}}, "search.multiObjective", "gp or auto"
+    ),
+    "population-on-auto": Bad({"search.population": 8}, "search.population", "cmaes"),
+    "priorband-on-gp": Bad({"search": {"sampler": "gp", "scheduler": "priorband"}}, "search.sampler", "must be auto"),
+    "median-on-two": Bad(TWO | {"search.scheduler": "median"}, "search.scheduler", "one objective"),
+    "pbt-on-two": Bad(TWO | PBT, "search.scheduler", "one objective"),
+    "pbt-alone": Bad(PBT | {"fidelity": None}, "search.scheduler", "spec.fidelity"),
+    "pbt-on-fraction": Bad(PBT | {"fidelity.min": 0.5}, "fidelity", "whole"),
+    "pbt-restarted": Bad(PBT | {"fidelity.promotion": "restart"}, "fidelity.promotion", "must be resume"),
+    "pbt-without-storage": Bad({"search.scheduler": "pbt"}, "storage", "pbt"),
+    "pbt-hand-picked": Bad(PBT | {"handPicked": [{"lr": 1}]}, "handPicked", "priors"),
+    "pbt-until-converged": Bad(PBT | {"budget.untilConverged": {}}, "budget.untilConverged", "pbt"),
+    "two-until-converged": Bad(TWO | {"budget.untilConverged": {}}, "budget.untilConverged", "one objective"),
 }
 
 
@@ -215,6 +323,23 @@ class Edit(NamedTuple):
     changes: Changes
     fixed: str | None = None
     """The field below `spec` that refuses it once a trial exists."""
+    before: Changes | None = None
+    """How the study was, if not plain."""
+
+    def original(self, name: str = "example") -> dict[str, Any]:
+        return study(self.before or {}, name)
+
+    def edited(self, name: str = "example") -> dict[str, Any]:
+        return study((self.before or {}) | self.changes, name)
+
+
+KNOWING = {
+    "parameters.0.prior": {"value": 0.1},
+    "constraints": [{"metric": "size", "max": 1}],
+    "forbidden": [{"when": {"optimizer": ["sgd"]}, "above": {"lr": 0.5}}],
+    "handPicked": [{"lr": 0.1}],
+    "warmStart": [{"study": "earlier"}],
+}
 
 
 EDITS: dict[str, Edit] = {
@@ -244,6 +369,19 @@ EDITS: dict[str, Edit] = {
     "function": Edit({"trial.command": None, "trial.function": "train:main"}, "trial.function"),
     "env": Edit({"trial.env": [{"name": "A", "value": "1"}]}, "trial.env"),
     "folder": Edit({"trial.workingDir": "/code"}, "trial.workingDir"),
+    "hand-picked": Edit({"handPicked": [{"lr": 0.2}, {"depth": 2}]}, before=KNOWING),
+    "confidence-spelt-out": Edit({"parameters.0.prior.confidence": "medium"}, before=KNOWING),
+    "budget-when-crowded": Edit({"budget.trials": 20}, before=crowded()),
+    "budget-with-instances": Edit({"budget.untilConverged": {}}, before=FOLDS),
+    "new-prior": Edit({"parameters.0.prior": {"value": 0.1}}, "parameters"),
+    "prior": Edit({"parameters.0.prior.value": 0.2}, "parameters", KNOWING),
+    "confidence": Edit({"parameters.0.prior.confidence": "low"}, "parameters", KNOWING),
+    "constraint": Edit({"constraints.0.max": 2}, "constraints", KNOWING),
+    "forbidden-value": Edit({"forbidden.0.when.optimizer": ["adam"]}, "forbidden", KNOWING),
+    "forbidden-bound": Edit({"forbidden.0.above.lr": 0.6}, "forbidden", KNOWING),
+    "source": Edit({"warmStart.0.study": "another"}, "warmStart", KNOWING),
+    "instances": Edit({"instances.values": [0, 1, 3]}, "instances", FOLDS),
+    "instance-order": Edit({"instances.values": [2, 1, 0]}, "instances", FOLDS),
 }
 
 # Unquoted YAML, and what arrives on a cluster.

@@ -43,6 +43,18 @@ def test_every_rule_is_broken_by_some_bad_study() -> None:
     assert [rule.message for rule in worded if rule.message not in seen] == []
 
 
+def test_a_study_does_not_start_from_itself() -> None:
+    [line] = problems({"warmStart": [{"study": "example"}]})
+    assert line.startswith("spec.warmStart: names this study itself")
+
+
+def test_a_broken_parameter_is_the_only_complaint_of_what_refers_to_it() -> None:
+    knowledge = {"parameters.0.prior.value": 1, "handPicked": [{"lr": 1}], "forbidden": [{"above": {"lr": 0.5}}]}
+    assert [line.partition(":")[0] for line in problems(knowledge | {"parameters.0.max": None})] == [
+        "spec.parameters[0].max"
+    ]
+
+
 def test_all_problems_are_listed() -> None:
     lines = problems({"parameters.0.min": 0, "parameters.3.max": None, "budget": {}, "trial.args": ["$(dept)"]})
     fields = ["spec.parameters[0].min", "spec.parameters[3].max", "spec.budget", "spec.trial.args[0]"]
@@ -100,9 +112,9 @@ def test_python_code_constructs_models_by_field_name() -> None:
 @pytest.mark.parametrize("next_trial", [0, 1])
 @pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
 def test_edits(edit: Edit, next_trial: int) -> None:
-    old = parse_study(study({}) | {"status": {"nextTrial": next_trial}})
+    old = parse_study(edit.original() | {"status": {"nextTrial": next_trial}})
     try:
-        check_edit(old, parse_study(study(edit.changes)).spec)
+        check_edit(old, parse_study(edit.edited()).spec)
     except InvalidStudyError as error:
         assert next_trial or edit.fixed == "objectives"
         assert f"spec.{edit.fixed}: cannot change" in str(error)

@@ -67,15 +67,20 @@ def test_bad_studies_are_refused_with_the_field_named(cluster: Cluster, namespac
     assert {name: refused[name] for name in fields if not named[name]} == {}
 
 
+def test_a_study_does_not_start_from_itself(cluster: Cluster, namespace: str) -> None:
+    refusal = cluster.apply(study({"warmStart": [{"study": "example"}]}), namespace, check=False).stderr
+    assert "names this study itself" in refusal
+
+
 @pytest.mark.parametrize("next_trial", [0, 1])
 def test_edits(cluster: Cluster, namespace: str, tmp_path: Path, next_trial: int) -> None:
-    originals = together([study({}, name) for name in EDITS])
+    originals = together([edit.original(name) for name, edit in EDITS.items()])
     cluster.apply(originals, namespace)
     patch = json.dumps({"status": {"nextTrial": next_trial}})
     arguments = ["-n", namespace, "--filename=-", "--subresource=status", "--type=merge", "--patch", patch]
     cluster.kubectl("patch", *arguments, input=json.dumps(originals))
 
-    refused = refusals(cluster, namespace, [study(edit.changes, name) for name, edit in EDITS.items()], tmp_path)
+    refused = refusals(cluster, namespace, [edit.edited(name) for name, edit in EDITS.items()], tmp_path)
 
     fields = {
         name: edit.fixed for name, edit in EDITS.items() if edit.fixed == "objectives" or (next_trial and edit.fixed)

@@ -1,5 +1,6 @@
 """What every resource shares."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
@@ -32,6 +33,11 @@ ObjectName = Annotated[
     ),
 ]
 Positive = Annotated[Number, Schema(minimum=0, exclusiveMinimum=True)]
+
+
+def is_among(value: Value, values: Iterable[Value]) -> bool:
+    """Python holds True equal to 1, and a study does not."""
+    return any(value == other and isinstance(value, bool) == isinstance(other, bool) for other in values)
 
 
 class Model(BaseModel):

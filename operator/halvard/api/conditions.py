@@ -1,8 +1,6 @@
 """Rules for `when`, which ties a parameter to the values of others."""
 
-import json
 from collections.abc import Iterator
-from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING
 
@@ -31,26 +29,13 @@ def _unfit_parents(spec: "StudySpec") -> Iterator[Problem]:
             yield Problem(field, "is a float, which hardly ever equals a listed value; make it an ordinal")
 
 
-def _can_take(parent: Parameter, value: Value) -> bool:
-    if parent.values is not None:
-        # In Python, True equals 1.
-        return any(value == choice and isinstance(value, bool) == isinstance(choice, bool) for choice in parent.values)
-    if parent.type != "int" or parent.min is None or parent.max is None:
-        return True  # Another rule refuses it.
-    if isinstance(value, str | bool) or not parent.min <= value <= parent.max:
-        return False
-    return (Fraction(value) - Fraction(parent.min)) % Fraction(parent.step or 1) == 0
-
-
 def _impossible_values(spec: "StudySpec") -> Iterator[Problem]:
     parameters = {parameter.name: parameter for parameter in spec.parameters}
     for field, _, name, values in _conditions(spec):
         parent = parameters.get(name)
         for index, value in enumerate(values):
-            if parent is not None and not _can_take(parent, value):
-                choices = map(json.dumps, parent.values or [])
-                remedy = suggest(json.dumps(value), choices, "list only values that it can take")
-                yield Problem(f"{field}[{index}]", f"{name} is never {json.dumps(value)}; {remedy}")
+            if parent and parent.type != "float" and (complaint := parent.objection(value)):
+                yield Problem(f"{field}[{index}]", complaint)
 
 
 def _cycles(spec: "StudySpec") -> Iterator[Problem]:

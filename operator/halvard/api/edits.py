@@ -15,6 +15,7 @@ from halvard.api.study import Study
 
 EDITABLE = (
     "objectives.goal",
+    "handPicked",
     "budget",
     "parallelism",
     "suspend",
@@ -70,6 +71,8 @@ class Fixed:
         path = [_escape(name) for name in self.field.split(".")]
         optional = f"{study}.spec.?{'.?'.join(path)}"
         fields = self._item_fields()
+        if any("x-kubernetes-list-type" in child for child in self.node.get("properties", {}).values()):
+            return _cel_field(self.field, self.node, f"dyn({study}.spec)")
         if not fields:
             return f"[{optional}]"
         # Item by item: CEL's own equality ignores the order of keyed lists, and items get no defaults.
@@ -81,8 +84,11 @@ def _escape(name: str) -> str:
     return f"__{name}__" if name in ("function", "namespace") else name
 
 
-def _cel_field(name: str, node: Node) -> str:
-    optional = f"dyn(x).?{_escape(name)}"
+def _cel_field(name: str, node: Node, owner: str = "dyn(x)") -> str:
+    optional = f"{owner}.?{_escape(name)}"
+    if "rules" in node:  # A model, whose own fields may have defaults.
+        fields = (f"dyn({_cel_field(field, child, optional)})" for field, child in node["properties"].items())
+        return f"[{', '.join(fields)}]"
     if node.get("type") == "array":
         return f"[0] + {optional}.orValue([])"  # Joining makes an ordered list of a set.
     return f"{optional}.orValue({json.dumps(node['default'])})" if "default" in node else optional

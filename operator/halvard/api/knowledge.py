@@ -1,24 +1,81 @@
-"""What the user already knows about the search space."""
+"""What the user already knows: settings that are worth a trial, and earlier studies."""
 
-from halvard.api.base import Model, Number, ObjectName
-from halvard.api.parameters import Choices
+import json
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Annotated
 
+from halvard.api.base import Model, ObjectName, Params, is_among
+from halvard.api.parameters import Choice, Parameter
+from halvard.api.rules import Check, Problem, Rule, Schema, suggest
 
-class Forbidden(Model):
-    """A combination that is never tried. A setting is forbidden when all that is listed here holds."""
+if TYPE_CHECKING:
+    from halvard.api.spec import StudySpec
 
-    when: dict[str, Choices] | None = None
-    """Each parameter named has one of these values."""
-    above: dict[str, Number] | None = None
-    """Each parameter named is greater than this."""
-    below: dict[str, Number] | None = None
-    """Each parameter named is less than this."""
+HandPicked = Annotated[dict[str, Choice], Schema(minProperties=1, maxProperties=128)]
 
 
 class WarmStart(Model):
     """An earlier study whose best settings are tried first, and then searched around. Its scores are not used."""
 
     study: ObjectName | None = None
-    """A study in the same namespace. For `halvard run`, one in `.halvard`."""
-    folder: str | None = None
+    """Another study in the same namespace, which this one waits for. For `halvard run`, one in `.halvard`."""
+    folder: Annotated[str, Schema(minLength=1, maxLength=4096)] | None = None
     """A study folder, relative to the manifest. For `halvard run` only."""
+
+    rules = (
+        Rule(
+            "study",
+            "exactly one of study and folder is required; give each source an item of its own",
+            "has(self.study) != has(self.folder)",
+            lambda source: (source.study is None) != (source.folder is None),
+        ),
+        Rule(
+            "folder",
+            "cannot be read on a cluster; name a study in the namespace, or copy its best settings to handPicked",
+            "!has(self.folder) || has(self.study)",
+            lambda source: source.folder is None or source.study is not None,
+            cluster_only=True,
+        ),
+    )
+
+
+# On the whole Study, since a spec does not know its name.
+NOT_FROM_ITSELF = Rule(
+    "spec.warmStart",
+    "names this study itself; name an earlier one, or give this one a new name",
+    "!has(self.spec.warmStart) || self.spec.warmStart.all(w, !has(w.study) || w.study != self.metadata.name)",
+    lambda study: all(source.study != study.metadata.name for source in study.spec.warm_start or []),
+)
+
+
+def _unfit_picks(spec: "StudySpec") -> Iterator[Problem]:
+    parameters = {parameter.name: parameter for parameter in spec.parameters}
+    picks = spec.hand_picked or []
+    for index, pick in enumerate(picks):
+        field = f"handPicked[{index}]"
+        if complaints := {name: found for name in pick if (found := _complaint(name, pick, parameters))}:
+            yield from (Problem(f"{field}.{name}", complaint) for name, complaint in complaints.items())
+            continue
+        for number, rule in enumerate(spec.forbidden or []):
+            if rule.is_certain(parameters, pick):
+                yield Problem(field, f"is forbidden by forbidden[{number}]; change one of them")
+        if any(pick == other and all(is_among(pick[name], [other[name]]) for name in pick) for other in picks[:index]):
+            yield Problem(field, "appears twice, and no setting is tried twice; remove one")
+
+
+def _complaint(name: str, pick: Params, parameters: Mapping[str, Parameter]) -> str | None:
+    if name not in parameters:
+        return f"is not a parameter; {suggest(name, parameters, 'declare it, or remove it here')}"
+    for parent, values in (parameters[name].when or {}).items():
+        if parent not in pick or not is_among(pick[parent], values):
+            return f"is used only when {parent} is {' or '.join(map(json.dumps, values))}; set that too, or remove it"
+    return parameters[name].objection(pick[name])
+
+
+RULES = (
+    Check(
+        "handPicked",
+        "each must give possible values to active parameters, and be neither forbidden nor repeated",
+        _unfit_picks,
+    ),
+)

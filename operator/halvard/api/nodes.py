@@ -17,7 +17,7 @@ MAX_VALUES = 300_000
 
 _UNQUOTED = "unquoted"
 _STANDARD_TAG = "tag:yaml.org,2002:"
-_CHOICE = re.compile(r"spec\.parameters\[\d+\]\.(values|when\..+)\[\d+\]")
+_CHOICE = re.compile(r"spec\.((parameters|forbidden)\[\d+\]|instances)\.(values|when\..+)\[\d+\]")
 
 
 class Loader(yaml.CBaseLoader):

@@ -1,9 +1,12 @@
 """The search space as it is declared."""
 
+import json
+from collections.abc import Iterator
+from fractions import Fraction
 from typing import Annotated, Literal
 
-from halvard.api.base import Model, Name, Number, Positive, Value
-from halvard.api.rules import Rule, Schema
+from halvard.api.base import Model, Name, Number, Positive, Value, is_among
+from halvard.api.rules import Check, Problem, Rule, Schema, suggest
 
 LARGEST_INT = 2**53 - 1  # Beyond it, a JSON number no longer holds every whole number.
 
@@ -48,6 +51,11 @@ def _is_whole(field: str) -> Rule:
     )
 
 
+def _impossible_prior(p: "Parameter") -> Iterator[Problem]:
+    if p.prior and (complaint := p.objection(p.prior.value)):
+        yield Problem("prior.value", complaint)
+
+
 class Prior(Model):
     """Where the best value is believed to lie. The search starts there, and forgets it if the results disagree."""
 
@@ -77,6 +85,9 @@ class Parameter(Model):
     when: Annotated[dict[str, Choices], Schema(minProperties=1, maxProperties=16)] | None = None
     """Use this parameter only when each parameter named here has one of the values listed for it."""
     prior: Prior | None = None
+    mutable: bool | None = None
+    """Whether `pbt` may change it in the middle of a training. Unless this is given only floats change, since the
+    other types often decide the shape of a checkpoint."""
 
     rules = (
         *map(_bound_is_given, ("min", "max")),
@@ -130,8 +141,42 @@ class Parameter(Model):
             "!self.name.startsWith('trial.')",
             lambda p: not p.name.startswith("trial."),
         ),
+        Check("prior.value", "must be a value that the parameter can take", _impossible_prior),
     )
 
     @property
     def numeric(self) -> bool:
         return self.type in ("float", "int")
+
+    @property
+    def continuous(self) -> bool:
+        return self.type == "float" and self.step is None and self.min != self.max
+
+    @property
+    def landmarks(self) -> list[Value]:
+        """Its choices, or the ends of its range. Empty if it is declared wrongly."""
+        if not self.numeric:
+            return self.values or []
+        return [] if self.min is None or self.max is None or self.min > self.max else [self.min, self.max]
+
+    @property
+    def comparable(self) -> bool:
+        return not any(isinstance(value, str | bool) for value in self.landmarks)
+
+    def objection(self, value: Value) -> str | None:
+        """Why it cannot take exactly this value, with the remedy."""
+        if not self.landmarks or (self._in_range(value) if self.numeric else is_among(value, self.landmarks)):
+            return None
+        if self.numeric:
+            steps = f" in steps of {self.step}" if self.step else ""
+            remedy = f"give {'a whole' if self.type == 'int' else 'a'} number from {self.min} to {self.max}{steps}"
+        else:
+            remedy = suggest(json.dumps(value), map(json.dumps, self.landmarks), "give one of its values")
+        return f"{self.name} is never {json.dumps(value)}; {remedy}"
+
+    def _in_range(self, value: Value) -> bool:
+        assert self.min is not None and self.max is not None
+        if isinstance(value, str | bool) or not self.min <= value <= self.max:
+            return False
+        # Steps are exact as decimals, not as floats.
+        return self.continuous or (Fraction(str(value)) - Fraction(str(self.min))) % Fraction(str(self.step or 1)) == 0

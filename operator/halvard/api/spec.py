@@ -4,11 +4,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from halvard.api import conditions, substitution
-from halvard.api.base import Model, Name, ObjectName, Params, Positive
+from halvard.api import conditions, goals, knowledge, methods, substitution
+from halvard.api.base import Model, Name, ObjectName, Positive
 from halvard.api.duration import Duration, duration_rule
+from halvard.api.forbidden import RULES as FORBIDDEN_RULES
+from halvard.api.forbidden import Forbidden
 from halvard.api.goals import Constraint, Objective
-from halvard.api.knowledge import Forbidden, WarmStart
+from halvard.api.knowledge import HandPicked, WarmStart
 from halvard.api.parameters import Choices, Parameter
 from halvard.api.rules import Rule, Schema
 from halvard.api.template import TrialTemplate
@@ -24,9 +26,12 @@ Parameters = Annotated[
 ]
 
 
-def _fractional(fidelity: str) -> str:
-    """`Fidelity.fractional` in CEL."""
-    return " || ".join(f"{fidelity}.{bound} != double(int({fidelity}.{bound}))" for bound in ("min", "max"))
+_NAME_IS_FREE = Rule(
+    "name",
+    "must not start with 'trial.', which is kept for $(trial.number) and the like; rename it",
+    "!self.name.startsWith('trial.')",
+    lambda model: not model.name.startswith("trial."),
+)
 
 
 class Fidelity(Model):
@@ -39,9 +44,9 @@ class Fidelity(Model):
     max: Resource
     """A full training."""
     promotion: Promotion | None = None
-    """How a trial gets more. `continue` (the default): it runs towards `max` and may be stopped. `resume`: it is
-    paused, and later restores its checkpoint. `restart` (the default for schedulers that make trials wait, and for
-    fractions): it runs again from nothing."""
+    """How a trial gets more. `continue` (the default): it runs towards `max` and may be stopped. `resume` (the
+    only one under `pbt`): it is paused, and later restores its checkpoint. `restart` (the default under `halving`,
+    `hyperband`, `bohb` and `priorband`, and for fractions): it runs again from nothing."""
     eta: Annotated[int, Schema(minimum=2)] = 3
     """One trial in `eta` goes on from each rung, with `eta` times the resource."""
     count_reports: bool = False
@@ -57,15 +62,10 @@ class Fidelity(Model):
         Rule(
             "promotion",
             "must be restart when min or max is a fraction; remove it, or use whole numbers",
-            f"!has(self.promotion) || self.promotion == 'restart' || !({_fractional('self')})",
+            f"!has(self.promotion) || self.promotion == 'restart' || !({methods.fractional('self')})",
             lambda f: f.promotion in (None, "restart") or not f.fractional,
         ),
-        Rule(
-            "name",
-            "must not start with 'trial.', which is kept for $(trial.number) and the like; rename it",
-            "!self.name.startsWith('trial.')",
-            lambda f: not f.name.startswith("trial."),
-        ),
+        _NAME_IS_FREE,
     )
 
     @property
@@ -93,6 +93,8 @@ class SearchSettings(Model):
     seed: Annotated[int, Schema(minimum=0)] = 0
     """All randomness comes from this and the trial's number."""
 
+    rules = methods.SEARCH_RULES
+
 
 class Convergence(Model):
     """Stop before the budget is spent, once the likely gain from more trials is below the noise."""
@@ -107,8 +109,10 @@ class Instances(Model):
 
     name: Name
     """How the trial refers to the one that it runs on, as to a parameter."""
-    values: Choices
-    """The instances."""
+    values: Annotated[Choices, Schema(minItems=2, maxItems=100, **{"x-kubernetes-list-type": "set"})]
+    """The instances: strings, numbers or booleans."""
+
+    rules = (_NAME_IS_FREE,)
 
 
 class Budget(Model):
@@ -153,7 +157,7 @@ class StudySpec(Model):
     """The search space."""
     forbidden: Annotated[list[Forbidden], Schema(maxItems=64)] | None = None
     """Combinations that are never tried."""
-    hand_picked: Annotated[list[Params], Schema(maxItems=256)] | None = None
+    hand_picked: Annotated[list[HandPicked], Schema(maxItems=256)] | None = None
     """Settings to try before any other, and to train in full. Parameters that one leaves out are drawn."""
     warm_start: Annotated[list[WarmStart], Schema(maxItems=16)] | None = None
     """Earlier studies to start from. Their space may differ."""
@@ -178,12 +182,13 @@ class StudySpec(Model):
         Rule(
             "search.scheduler",
             "needs a resource to cut short; add spec.fidelity, or use scheduler none",
-            "has(self.fidelity) || self.search.scheduler in ['auto', 'none']",
-            lambda spec: spec.fidelity is not None or spec.search.scheduler in ("auto", "none"),
+            "has(self.fidelity) || has(self.instances) || self.search.scheduler in ['auto', 'none']",
+            lambda spec: spec.fidelity or spec.instances or spec.search.scheduler in ("auto", "none"),
         ),
         Rule(
             "fidelity.promotion",
-            "cannot be continue under a scheduler that makes trials wait; use restart or resume, or scheduler asha",
+            "cannot be continue under halving, hyperband, bohb or priorband, which make trials wait; "
+            "use restart or resume, or scheduler asha or adaptive",
             f"!(self.search.scheduler in {list(WAITING_SCHEDULERS)}) || "
             "self.?fidelity.?promotion.orValue('') != 'continue'",
             lambda spec: (
@@ -192,19 +197,24 @@ class StudySpec(Model):
         ),
         Rule(
             "search.scheduler",
-            "median can only stop running trials; use promotion continue with whole numbers, or scheduler asha",
+            "median can only stop running trials; use promotion continue with whole numbers, or asha or adaptive",
             "self.search.scheduler != 'median' || !has(self.fidelity) || "
-            f"(self.fidelity.?promotion.orValue('continue') == 'continue' && !({_fractional('self.fidelity')}))",
+            f"(self.fidelity.?promotion.orValue('continue') == 'continue' && !({methods.fractional('self.fidelity')}))",
             lambda spec: spec.search.scheduler != "median" or spec.promotion == "continue",
         ),
         Rule(
             "storage",
-            "is required on a cluster for promotion resume; name a claim for the checkpoints, or use restart",
-            "has(self.storage) || self.?fidelity.?promotion.orValue('') != 'resume'",
+            "is required on a cluster for promotion resume, and so for pbt; name a claim for the checkpoints",
+            "has(self.storage) || !has(self.fidelity) || "
+            "(self.search.scheduler != 'pbt' && self.fidelity.?promotion.orValue('') != 'resume')",
             lambda spec: spec.storage is not None or spec.promotion != "resume",
             cluster_only=True,
         ),
+        *goals.RULES,
+        *methods.RULES,
         *conditions.RULES,
+        *FORBIDDEN_RULES,
+        *knowledge.RULES,
         *substitution.RULES,
     )
 

@@ -31,7 +31,7 @@ def _texts(spec: "StudySpec") -> Iterator[tuple[str, str]]:
 
 
 def _names(spec: "StudySpec") -> list[str]:
-    return [parameter.name for parameter in spec.parameters] + ([spec.fidelity.name] if spec.fidelity else [])
+    return [named.name for named in (*spec.parameters, spec.fidelity, spec.instances) if named]
 
 
 def _resembles(written: str, name: str) -> bool:
@@ -85,13 +85,16 @@ def _misplaced_conditionals(spec: "StudySpec") -> Iterator[Problem]:
 
 
 RULES = (
-    Check("trial", "a $(name) must not be a near miss of a parameter, the fidelity or a trial.* name", _near_misses),
+    Check(
+        "trial", "a $(name) must not be a near miss of a name that the study has, or of a trial.* name", _near_misses
+    ),
     Check(
         "trial.env",
-        "a variable named like a parameter or the fidelity must have exactly $(name) as its value; or rename it",
+        "a variable named like a parameter, the fidelity or the instances must have $(name) as its value; or rename it",
         _clashes,
         cel="!self.?trial.?env.hasValue() || self.trial.env.all(e, (has(e.value) && e.value == '$(' + e.name + ')') || "
-        "!((has(self.fidelity) && self.fidelity.name == e.name) || self.parameters.exists(p, p.name == e.name)))",
+        "!((has(self.fidelity) && self.fidelity.name == e.name) || "
+        "(has(self.instances) && self.instances.name == e.name) || self.parameters.exists(p, p.name == e.name)))",
     ),
     Check(
         "trial",

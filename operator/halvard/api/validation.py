@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from halvard.api.base import Model
 from halvard.api.edits import fixed_fields
+from halvard.api.knowledge import NOT_FROM_ITSELF
 from halvard.api.rules import Problem, join
 from halvard.api.schema import schema_of
 from halvard.api.shape import INT64, shape_problems
@@ -29,7 +30,9 @@ def parse_spec(spec: Mapping[str, Any]) -> StudySpec:
 
 def parse_study(body: Mapping[str, Any], *, on_cluster: bool = False) -> Study:
     """A whole resource, as written or as the API server returns it."""
-    return _parse(Study, body, "", on_cluster=on_cluster)
+    study = _parse(Study, body, "", on_cluster=on_cluster)
+    refuse(NOT_FROM_ITSELF.problems(study))
+    return study
 
 
 def cluster_problems(study: Study) -> list[str]:

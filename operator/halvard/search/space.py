@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halvard.api.base import Params, Value
-from halvard.api.knowledge import Forbidden
+from halvard.api.forbidden import Forbidden
 from halvard.api.parameters import Parameter
 from halvard.search.dimensions import Array, Dimension, dimension, identity
 
@@ -30,6 +30,7 @@ class Space:
             for parameter in parameters
         ]
         self._parents_first = list(TopologicalSorter(dict(enumerate(self._conditions))).static_order())
+        self._allowed = self._find_allowed()
 
     def __len__(self) -> int:
         return len(self.names)
@@ -57,36 +58,38 @@ class Space:
         return {name: value for name, value in nearest.items() if value is not None}
 
     def allows(self, params: Params) -> bool:
-        return not any(
-            all(
-                name in params and identity(params[name]) in map(identity, values)
-                for name, values in (rule.when or {}).items()
-            )
-            and all(name in params and float(params[name]) > bound for name, bound in (rule.above or {}).items())
-            and all(name in params and float(params[name]) < bound for name, bound in (rule.below or {}).items())
-            for rule in self._forbidden
-        )
+        return not any(rule.covers(params) for rule in self._forbidden)
 
     def permitted(self, rows: Array) -> NDArray[np.bool_]:
         """`allows` for many canonical rows."""
-        named = {
-            name for rule in self._forbidden for part in (rule.when, rule.above, rule.below) for name in part or {}
-        }
+        named = {name for rule in self._forbidden for name in rule.names}
         axes = [(name, self._columns[name], self.dimensions[self._columns[name]]) for name in named]
         if not axes:
             return np.ones(len(rows), bool)
         settings = ({name: axis.value(row[at]) for name, at, axis in axes if row[at] >= 0} for row in rows)
         return np.fromiter(map(self.allows, settings), bool)
 
+    def draws(self, rng: np.random.Generator, given: Params | None = None) -> Iterator[Params]:
+        """Endless random settings. After a forbidden one, only the parameters to blame are drawn again, which finds
+        even a small allowed corner (Moser and Tardos 2010)."""
+        row = rng.random(len(self))
+        while True:
+            yield (params := self.decode(row, given))
+            broken = next((rule for rule in self._forbidden if rule.covers(params)), None)
+            columns = self._with_ancestors([self._columns[name] for name in (broken.names if broken else self.names)])
+            row[columns] = rng.random(len(columns))
+
     def allowed(self) -> Iterator[Params]:
         """Every allowed setting, once each and lazily."""
         if not self._forbidden:
-            yield from self.settings()
-            return
+            return self.settings()
+        self._allowed, replay = itertools.tee(self._allowed)  # they may be hard to find, so none is looked for twice
+        return replay
+
+    def _find_allowed(self) -> Iterator[Params]:
         # Counting in order could stay for ever in a forbidden corner, so draws come first while they find any.
-        rng, seen = np.random.default_rng(0), set()
-        draws = (self.decode(rng.random(len(self))) for _ in itertools.count())
-        for source, patience in ((draws, 2_000), (self.settings(), 50_000)):
+        seen = set()
+        for source, patience in ((self.draws(np.random.default_rng(0)), 5_000), (self.settings(), 50_000)):
             misses = 0
             for params in source:
                 if self.allows(params) and fingerprint(params) not in seen:
@@ -119,6 +122,12 @@ class Space:
                     yield from extend(params | {self.names[columns[0]]: value}, columns[1:])
 
         return extend({}, self._parents_first)
+
+    def _with_ancestors(self, columns: list[int]) -> list[int]:
+        found = set(columns)
+        for column in reversed(self._parents_first):
+            found.update(self._conditions[column] if column in found else ())
+        return sorted(found)
 
     def _active(self, column: int, params: Params) -> bool:
         return all(
