@@ -3,7 +3,9 @@
 import csv
 import json
 import sys
+from collections.abc import Container
 
+from halvard.api import results
 from halvard.api.base import Model, Value
 from halvard.api.spec import StudySpec
 from halvard.api.study import Study
@@ -21,9 +23,10 @@ def print_json(content: Model | list[Trial]) -> None:
     print(json.dumps(document, indent=2))
 
 
-def print_trials_csv(spec: StudySpec, trials: list[Trial]) -> None:
-    rows = [_trial_row(trial) for trial in trials]
-    first = [*TRIAL_COLUMNS, *(f"params.{parameter.name}" for parameter in spec.parameters)]
+def print_trials_csv(spec: StudySpec, trials: list[Trial], front: Container[int]) -> None:
+    marks = [*(["feasible"] if spec.constraints else []), *(["front"] if len(spec.objectives) > 1 else [])]
+    rows = [_trial_row(trial) | _marks(spec, trial, front, marks) for trial in trials]
+    first = [*TRIAL_COLUMNS, *marks, *(f"params.{parameter.name}" for parameter in spec.parameters)]
     _print_csv([*first, *sorted({column for row in rows for column in row}.difference(first))], rows)
 
 
@@ -50,6 +53,11 @@ def _trial_row(trial: Trial) -> Row:
         **{f"params.{name}": value for name, value in trial.spec.params.items()},
         **{f"{prefix}.{name}": value for name, value in status.metrics.items()},
     }
+
+
+def _marks(spec: StudySpec, trial: Trial, front: Container[int], wanted: list[str]) -> Row:
+    marks = {"feasible": not results.is_infeasible(spec, trial), "front": trial.spec.number in front}
+    return {name: marks[name] for name in wanted if trial.status.phase == "Succeeded"}
 
 
 def _print_csv(columns: list[str], rows: list[Row]) -> None:

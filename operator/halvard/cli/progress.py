@@ -1,6 +1,5 @@
 """What `halvard run` shows while it works: a live table on a terminal, and plain lines anywhere else."""
 
-import heapq
 import textwrap
 import time
 from collections import Counter
@@ -13,6 +12,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
+from halvard.api import results
 from halvard.api.duration import seconds
 from halvard.api.study import Study, StudyStatus, TrialCounts
 from halvard.api.trial import Trial
@@ -64,14 +64,17 @@ class Lines:
         return trial.status.phase != "Running"
 
     def _line(self, trial: Trial) -> str:
-        status, metric = trial.status, self._spec.objectives[0].metric
+        status = trial.status
         start, settings = f"Trial {trial.spec.number} {status.phase.lower()}", text.pairs(trial.spec.params)
         if status.phase == "Pending":
             return f"Trial {trial.spec.number} will run again: {text.single_line(status.message or '')}"
         if status.phase == "Failed":
             return f"{start}: {status.reason}, with {settings}\n{textwrap.indent(status.message or '', '    ')}"
-        result = text.result(self._spec, trial, metric)
-        return f"{start}: {metric} {result}, with {settings}" if result else f"{start}, with {settings}"
+        if results.is_infeasible(self._spec, trial):
+            start = f"Trial {trial.spec.number} is infeasible"
+        values = {metric: text.result(self._spec, trial, metric) for metric in text.judged_metrics(self._spec)}
+        given = ", ".join(f"{metric} {value}" for metric, value in values.items() if value)
+        return f"{start}: {given}, with {settings}" if given else f"{start}, with {settings}"
 
 
 class Board(Lines):
@@ -100,12 +103,14 @@ class Board(Lines):
     def __rich__(self) -> RenderableType:
         trials = list(self._trials.values())  # this runs in another thread
         counts = TrialCounts(**Counter(trial.status.phase.lower() for trial in trials))
-        leaders = self._leaders(trials)
+        ranked = results.ranked(self._spec, trials)
+        front = [result.trial for result in results.front(self._spec, ranked)]
+        leaders = [self._trials[number] for number in (front or [result.trial for result in ranked])[:LEADERS]]
         room = max(0, min(self.most_rows, self._terminal.height - 6) - len(leaders))
         latest = sorted(trials, key=_urgency)
         others = [trial for trial in latest[: room + len(leaders)] if trial not in leaders][:room]
         rows = [*leaders, *map(self._with_time_so_far, others)]
-        table = trial_table(self._spec, rows, leaders[0].spec.number if leaders else None, crop=True)
+        table = trial_table(self._spec, rows, leaders[0].spec.number if leaders else None, front, crop=True)
         return Group(Text(), table, Text(), self._summary(counts))
 
     def _with_time_so_far(self, trial: Trial) -> Trial:
@@ -113,11 +118,6 @@ class Board(Lines):
             trial = trial.model_copy(deep=True)
             trial.status.seconds += time.monotonic() - since
         return trial
-
-    def _leaders(self, trials: list[Trial]) -> list[Trial]:
-        sign = -1 if self._spec.objectives[0].direction == "maximize" else 1
-        scored = (trial for trial in trials if trial.status.phase == "Succeeded" and trial.status.score is not None)
-        return heapq.nsmallest(LEADERS, scored, key=lambda trial: (sign * (trial.status.score or 0), trial.spec.number))
 
     def _summary(self, counts: TrialCounts) -> Table:
         elapsed, budget = time.monotonic() - self._started, self._spec.budget

@@ -2,6 +2,7 @@
 
 import click
 
+from halvard.api import results
 from halvard.api.trial import Trial
 from halvard.cli import exports, tables
 from halvard.cli.errors import BadInputError, NoResultError
@@ -11,26 +12,28 @@ from halvard.cli.terminal import Terminal, plain
 
 def trials(source: Source, output: str) -> None:
     study, found = source.study(), source.trials()
+    front = {result.trial for result in results.front(study.spec, results.ranked(study.spec, found))}
     if output == "json":
         exports.print_json(found)
     elif output == "csv":
-        exports.print_trials_csv(study.spec, found)
+        exports.print_trials_csv(study.spec, found, front)
     else:
         best = study.status.best
-        Terminal().print(tables.trial_table(study.spec, found, best.trial if best else None))
+        Terminal().print(tables.trial_table(study.spec, found, best.trial if best else None, front))
 
 
 def best(source: Source, output: str) -> None:
     study = source.study()
     if study.status.best is None:
-        raise NoResultError(f"No trial of {study.metadata.name} has succeeded, so there is no best one.")
+        within = " within its constraints" if study.spec.constraints else ""
+        raise NoResultError(f"No trial of {study.metadata.name} has succeeded{within}, so there is no best one.")
     trial = source.trial(study.status.best.trial)
     if trial is None:
         raise NoResultError(f"The best trial, {study.status.best.trial}, was deleted. `halvard status` still shows it.")
     if output == "json":
         exports.print_json(trial)
     elif output == "csv":
-        exports.print_trials_csv(study.spec, [trial])
+        exports.print_trials_csv(study.spec, [trial], {trial.spec.number})
     else:
         tables.show_best(Terminal(), trial)
 

@@ -9,8 +9,9 @@ from halvard.api.study import Study, StudyStatus
 from halvard.cli import manifests, text
 from halvard.cli.errors import FAILED, BadInputError, exit_code_for
 from halvard.cli.progress import progress
-from halvard.cli.tables import show_best
+from halvard.cli.tables import show_best, show_front
 from halvard.cli.terminal import Terminal
+from halvard.local.archive import FolderArchive
 from halvard.local.claim import claim
 from halvard.local.environment import worker_environment, working_directory
 from halvard.local.folder import DEFAULT_PARENT, LocalError, StudyFolder
@@ -27,8 +28,13 @@ def run(path: Path, directory: Path | None) -> int:
     try:
         project = working_directory(spec.trial, path.parent)
         launcher = LocalLauncher(spec, folder, project, worker_environment(spec, os.environ))
+        archive = FolderArchive(path, folder)
+        if spec.warm_start and not (folder.holds_study() and folder.study().status.next_trial):
+            from halvard.local.runner import check_sources
+
+            asyncio.run(check_sources(spec, archive))
         with claim(folder, manifest) as study:
-            status, stopped_by = _run_with_progress(terminal, study, folder, launcher)
+            status, stopped_by = _run_with_progress(terminal, study, folder, launcher, archive)
     except LocalError as error:
         raise BadInputError(str(error)) from error
 
@@ -41,7 +47,7 @@ def run(path: Path, directory: Path | None) -> int:
 
 
 def _run_with_progress(
-    terminal: Terminal, study: Study, folder: StudyFolder, launcher: LocalLauncher
+    terminal: Terminal, study: Study, folder: StudyFolder, launcher: LocalLauncher, archive: FolderArchive
 ) -> tuple[StudyStatus, signal.Signals | None]:
     earlier = folder.trials()
     terminal.say(f"{'Carrying on with' if earlier else 'Starting'} {study.metadata.name} in {folder.path}", "bold")
@@ -49,7 +55,7 @@ def _run_with_progress(
     from halvard.local.runner import run_study  # brings in numpy and scipy, which a refusal need not wait for
 
     with progress(terminal, study, earlier) as observer:
-        return asyncio.run(run_study(study, folder, launcher, observer))
+        return asyncio.run(run_study(study, folder, launcher, archive, observer))
 
 
 def _conclude(terminal: Terminal, status: StudyStatus, folder: StudyFolder) -> None:
@@ -65,4 +71,5 @@ def _conclude(terminal: Terminal, status: StudyStatus, folder: StudyFolder) -> N
     terminal.say(f"Trials: {text.counts(status.trials)}")
     if status.best and (best := folder.trial(status.best.trial)):
         show_best(terminal, best)
+    show_front(terminal, folder.study())
     terminal.say(f"The results and logs are in {folder.path}")

@@ -1,10 +1,11 @@
 """Studies and trials laid out for people."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from rich.table import Column, Table
 from rich.text import Text
 
+from halvard.api import results
 from halvard.api.spec import StudySpec
 from halvard.api.study import Study
 from halvard.api.trial import Trial
@@ -15,8 +16,10 @@ from halvard_trial.placeholders import spell
 PHASE_STYLES = {"Running": "cyan", "Succeeded": "green", "Failed": "red", "Paused": "yellow", "Suspended": "yellow"}
 
 
-def trial_table(spec: StudySpec, trials: Iterable[Trial], best: int | None, *, crop: bool = False) -> Table:
-    metrics = [objective.metric for objective in spec.objectives]
+def trial_table(
+    spec: StudySpec, trials: Iterable[Trial], best: int | None, front: Container[int], *, crop: bool = False
+) -> Table:
+    metrics = text.judged_metrics(spec)
     table = Table(
         Column("Trial", justify="right", no_wrap=True),
         Column("Phase", no_wrap=True),
@@ -29,13 +32,14 @@ def trial_table(spec: StudySpec, trials: Iterable[Trial], best: int | None, *, c
     )
     for trial in trials:
         status, is_best = trial.status, trial.spec.number == best
-        results = [text.result(spec, trial, metric) for metric in metrics]
+        phase = "Infeasible" if results.is_infeasible(spec, trial) else status.phase
+        values = [text.result(spec, trial, metric) for metric in metrics]
         if status.phase == "Failed":
-            results[0] = text.single_line(status.reason or "")
+            values[0] = text.single_line(status.reason or "")
         table.add_row(
-            f"{'* ' if is_best else ''}{trial.spec.number}",
-            Text(status.phase, PHASE_STYLES.get(status.phase, "dim")),
-            *(Text(result, "" if status.phase == "Succeeded" else "dim") for result in results),
+            f"{'* ' if is_best else '+ ' if trial.spec.number in front else ''}{trial.spec.number}",
+            Text(phase, PHASE_STYLES.get(phase, "dim")),
+            *(Text(value, "" if phase == "Succeeded" else "dim") for value in values),
             text.duration(status.seconds) if status.seconds else "",
             Text(text.pairs(trial.spec.params, 3 if crop else 5), overflow="ellipsis" if crop else None),
             style="bold" if is_best else None,
@@ -50,15 +54,32 @@ def show_best(terminal: Terminal, trial: Trial) -> None:
         terminal.say(f"  {name}: {spell(value)}")
 
 
+def show_front(terminal: Terminal, study: Study) -> None:
+    if not study.status.front:
+        return
+    metrics = text.judged_metrics(study.spec)
+    columns = [Column(text.single_line(metric), no_wrap=True) for metric in metrics]
+    table = Table(Column("Trial", justify="right"), *columns, Column("Settings", overflow="fold"), box=None)
+    for result in study.status.front:
+        values = (text.short(result.metrics[metric]) for metric in metrics)
+        table.add_row(str(result.trial), *values, text.pairs(result.params))
+    terminal.say("Pareto front", "bold")
+    terminal.print(table)
+
+
 def show_status(terminal: Terminal, study: Study) -> None:
     status = study.status
     rows = [("Study", study.metadata.name), ("Phase", status.phase)]
     if status.sampler:
         rows.append(("Search", f"sampler {status.sampler}, scheduler {status.scheduler}"))
+    if status.strategy:
+        rows.append(("Strategy", status.strategy))
     rows += [("Trials", text.counts(status.trials)), ("Time", text.duration(status.active_seconds))]
     if status.best:
         rows.append(("Best", f"trial {status.best.trial}, with {text.pairs({**status.best.metrics})}"))
         rows.append(("Settings", text.pairs(status.best.params)))
+        if stages := status.best.schedule:
+            rows.append(("Schedule", "\n".join(f"from step {s.step}: {text.pairs(s.params)}" for s in stages)))
     rows += [
         (condition.type, f"{condition.reason}: {condition.message}" if condition.message else condition.reason)
         for condition in status.conditions
@@ -67,6 +88,7 @@ def show_status(terminal: Terminal, study: Study) -> None:
     for label, value in rows:
         indented = plain(value).replace("\n", "\n" + " " * 11)
         terminal.print(Text.assemble((f"{plain(label):<10} ", "bold"), indented), soft_wrap=True)
+    show_front(terminal, study)
 
 
 def _is_news(condition: str, holds: bool) -> bool:

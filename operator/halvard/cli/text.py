@@ -34,6 +34,12 @@ def counts(trials: TrialCounts) -> str:
     return ", ".join(f"{count} {phase}" for phase in order if (count := getattr(trials, phase))) or "none yet"
 
 
+def judged_metrics(spec: StudySpec) -> list[str]:
+    """The objectives, then the other constrained metrics."""
+    limited = [constraint.metric for constraint in spec.constraints or []]
+    return list(dict.fromkeys([objective.metric for objective in spec.objectives] + limited))
+
+
 def result(spec: StudySpec, trial: Trial, metric: str) -> str:
     """Anything short of a full result is in brackets, with the step that it belongs to."""
     status = trial.status
@@ -42,6 +48,8 @@ def result(spec: StudySpec, trial: Trial, metric: str) -> str:
     value = short(status.metrics[metric])
     if status.phase == "Succeeded":
         return value
+    if spec.instances and status.resource:
+        return f"({value} on {short(status.resource)} of {len(spec.instances.values)})"
     if spec.fidelity is None or status.resource is None:
         return f"({value} so far)"
     return f"({value} at {single_line(spec.fidelity.name)} {short(status.resource)})"

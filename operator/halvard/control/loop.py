@@ -7,14 +7,16 @@ import asyncio
 import contextlib
 import time
 
+from halvard.api.base import Params
 from halvard.api.cause import Cause
 from halvard.api.study import Study, StudyStatus
-from halvard.control import status
+from halvard.api.trial import Trial
+from halvard.control import past, status
 from halvard.control.assignment import assign, stored_run_id
 from halvard.control.clock import Clock
 from halvard.control.ledger import Ledger
 from halvard.control.pool import Pool
-from halvard.control.ports import Launcher, Store, Worker, WorkerLostError
+from halvard.control.ports import Archive, Launcher, NoSourceError, Store, Worker, WorkerLostError
 from halvard.control.run import Run
 from halvard.search import Search
 from halvard.search.endings import Ending
@@ -22,13 +24,14 @@ from halvard.search.endings import Ending
 TICK = 0.25  # seconds
 STATUS_INTERVAL = 1
 CLOCK_INTERVAL = 30  # how stale `activeSeconds` may get when nothing else changes
+SOURCE_INTERVAL = 3  # between looks at a study that this one waits for
 LINGER = 15  # how long an idle worker waits for a promotion
 INTERRUPTED = Cause("Interrupted", "The run was stopped, and can be carried on.")
 
 
 class StudyLoop:
-    def __init__(self, study: Study, store: Store, launcher: Launcher) -> None:
-        self._study, self._store, self._launcher = study.model_copy(), store, launcher
+    def __init__(self, study: Study, store: Store, launcher: Launcher, archive: Archive) -> None:
+        self._study, self._store, self._launcher, self._archive = study.model_copy(), store, launcher, archive
         self._runs: set[Run] = set()
         self._veterans: set[str] = set()  # workers that have run a trial
         self._wake = asyncio.Event()
@@ -36,7 +39,6 @@ class StudyLoop:
         self._interrupted = False
         self._refusal: Cause | None = None  # why no worker can start
         self._prints_per_step: int | None = None
-        self._clock = Clock(study.status.active_seconds)
 
     def update(self, study: Study) -> None:
         """Takes an edit to the fields that may change while trials run."""
@@ -50,9 +52,15 @@ class StudyLoop:
         self._wake.set()
 
     async def run(self) -> StudyStatus:
+        trials = await self._store.trials()
+        if (earlier := await self._await_past(begun=bool(trials or self._study.status.next_trial))) is None:
+            await self._declare(*self._paused(self._study))
+            return self._study.status
+        self._clock = Clock(self._study.status.active_seconds)
         async with asyncio.TaskGroup() as self._tasks:
             self._pool = Pool(self._launcher, self._tasks, self._wake.set, self._refuse)
-            await self._recover()
+            await self._recover(trials, earlier)
+            del trials  # the search keeps them in less memory
             over = asyncio.Event()
             self._tasks.create_task(self._keep_records(over))
             while await self._step():
@@ -61,19 +69,37 @@ class StudyLoop:
             study, ending = self._study, self._ending()
             over.set()
         await self._ledger.catch_up()
-        paused = status.suspended() if study.spec.suspend else ("Pending", {"Ready": (False, INTERRUPTED)})
-        await self._publish(study, *(status.ended(ending) if ending else paused), force=True)
+        await self._publish(study, *(status.ended(ending) if ending else self._paused(study)), force=True)
         return self._study.status
 
-    async def _recover(self) -> None:
-        trials, workers = await self._store.trials(), await self._launcher.existing()
+    async def _await_past(self, begun: bool) -> list[list[Params]] | None:
+        """The settings of each warm start's source. None if the study is stopped while it waits for one."""
+        sources = self._study.spec.warm_start or []
+        found: list[list[Params]] = []
+        while len(found) < len(sources):
+            self._wake.clear()
+            try:
+                found.append(await past.settings(self._study.spec, sources[len(found)], self._archive, begun=begun))
+            except NoSourceError as error:
+                if self._interrupted or self._study.spec.suspend:
+                    return None
+                await self._declare(*status.waiting(error.cause))
+                await _within(SOURCE_INTERVAL, self._wake)
+        return found
+
+    @staticmethod
+    def _paused(study: Study) -> tuple[status.Phase, status.Facts]:
+        return status.suspended() if study.spec.suspend else ("Pending", {"Ready": (False, INTERRUPTED)})
+
+    async def _recover(self, trials: list[Trial], earlier: list[list[Params]]) -> None:
+        workers = await self._launcher.existing()
         held = dict(zip(workers, await asyncio.gather(*map(_run_held_by, workers)), strict=True))
         unfinished = {stored_run_id(t): t for t in trials if t.status.phase in ("Pending", "Running")}
         adopted = {unfinished.pop(run).spec.number: worker for worker, run in held.items() if run in unfinished}
         for trial in trials:
             if trial.spec.number in adopted:
                 trial.status.phase = "Running"
-        self._search = await asyncio.to_thread(Search, self._study.spec, trials, self._study.status.next_trial)
+        self._search = await asyncio.to_thread(Search, self._study.spec, trials, self._study.status.next_trial, earlier)
         self._ledger = Ledger(self._study.metadata, self._search.history, self._store, trials)
         for number in self._search.history.phases["Running"].keys() - adopted.keys():
             self._search.repeat(number, Cause("WorkerGone", "Its worker was gone when the study was taken up again."))
@@ -168,6 +194,13 @@ class StudyLoop:
         # Its pods are on their way out, and "Running" would be a step back for a study that had ended before.
         if self._study.status.phase not in ("Succeeded", "Failed") or not self._ending():
             await self._publish(self._study, *status.going(self._search, self._launcher.obstacle()))
+
+    async def _declare(self, phase: status.Phase, facts: status.Facts) -> None:
+        """Publishes the state of a study that has no search yet."""
+        old = self._study.status
+        if (new := status.state(old, self._study.metadata.generation, phase, facts)) != old:
+            await status.publish(self._store, old, new)
+            self._study.status = new
 
     async def _publish(self, study: Study, phase: status.Phase, facts: status.Facts, force: bool = False) -> None:
         async with self._publishing:

@@ -1,15 +1,27 @@
 """What the study loop needs from the place where it runs."""
 
+from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
 from halvard.api.cause import Cause
-from halvard.api.study import StudyStatus
+from halvard.api.knowledge import WarmStart
+from halvard.api.study import Study, StudyStatus
 from halvard.api.trial import Trial
 from halvard_trial.protocol import Assignment, Update
 
-__all__ = ["CannotRunError", "Cause", "Launcher", "Store", "Worker", "WorkerLostError", "Workspace"]
+__all__ = [
+    "Archive",
+    "CannotRunError",
+    "Cause",
+    "Launcher",
+    "NoSourceError",
+    "Store",
+    "Worker",
+    "WorkerLostError",
+    "Workspace",
+]
 
 
 class WorkerLostError(Exception):
@@ -26,6 +38,23 @@ class CannotRunError(Exception):
     def __init__(self, cause: Cause) -> None:
         super().__init__(cause.message)
         self.cause = cause
+
+
+class NoSourceError(Exception):
+    """An earlier study cannot be started from, at least for now."""
+
+    def __init__(self, cause: Cause) -> None:
+        super().__init__(cause.message)
+        self.cause = cause
+
+
+class Archive(Protocol):
+    """Holds the studies that a warm start may name. Each call may raise NoSourceError."""
+
+    async def study(self, source: WarmStart, *, ended: bool) -> Study:
+        """With `ended`, one that is still to end will not do."""
+
+    def trials(self, source: WarmStart, study: Study) -> AsyncIterator[Trial]: ...
 
 
 class Store(Protocol):

@@ -42,6 +42,10 @@ def going(search: Search, obstacle: Cause | None) -> tuple[Phase, Facts]:
     return "Running" if search.next_trial else "Pending", facts
 
 
+def waiting(cause: Cause) -> tuple[Phase, Facts]:
+    return "Pending", {"Ready": (False, cause), "Complete": (False, Cause(cause.reason, "")), "Waiting": (True, cause)}
+
+
 def suspended() -> tuple[Phase, Facts]:
     return "Suspended", {"Ready": (True, SUSPENDED), "Complete": (False, SUSPENDED), "Suspended": (True, SUSPENDED)}
 

@@ -12,6 +12,7 @@ from halvard.control import status
 from halvard.control.loop import StudyLoop
 from halvard.kube import children, metrics
 from halvard.kube.api import Api, ApiError, Body, path
+from halvard.kube.archive import ClusterArchive
 from halvard.kube.launcher import PodLauncher
 from halvard.kube.store import ClusterStore
 from halvard.search.endings import Ending
@@ -72,7 +73,8 @@ class Attendant:
             await self._declare(body, *status.ended(Ending("InvalidSpec", str(error), failed=True)))
             return
         self.launcher = launcher = PodLauncher(self._api, study, self._key)
-        loop = StudyLoop(study, ClusterStore(self._api, self.metadata, study.status), launcher)
+        store = ClusterStore(self._api, self.metadata, study.status)
+        loop = StudyLoop(study, store, launcher, ClusterArchive(self._api, self.metadata.namespace))
         work = [asyncio.create_task(loop.run()), asyncio.create_task(self._pass_on_edits(study, loop, launcher))]
         try:
             done, _ = await asyncio.wait(work, return_when=asyncio.FIRST_COMPLETED)

@@ -37,8 +37,8 @@ class ClusterReader:
             if found is None:
                 raise ClusterError(f"The cluster has no study {name} in the namespace {self._namespace}.")
             self._study = Study.model_validate(found)
-        if self._study.status.best:
-            self._restore_floats(self._study.status.best.params)
+        for result in filter(None, [self._study.status.best, *(self._study.status.front or [])]):
+            self._restore_floats(result.params)
 
     def study(self) -> Study:
         return self._study

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import AsyncIterator
 
 from halvard.api import names
 from halvard.api.base import Metadata
@@ -19,6 +20,12 @@ EVENT_INTERVAL = 5
 log = logging.getLogger(__name__)
 
 
+async def stored_trials(api: Api, study: Metadata) -> AsyncIterator[Trial]:
+    async for body in api.list(path("trials", study.namespace), children.selector(study)):
+        # The rest of the metadata, managedFields above all, would take more memory than the trial.
+        yield Trial.model_validate(body | {"metadata": {"name": body["metadata"]["name"]}})
+
+
 class ClusterStore:
     def __init__(self, api: Api, study: Metadata, status: StudyStatus) -> None:
         self._api, self._study, self._namespace = api, study, study.namespace
@@ -26,9 +33,7 @@ class ClusterStore:
         self._events_paid_until = 0.0
 
     async def trials(self) -> list[Trial]:
-        listing = self._api.list(path("trials", self._namespace), children.selector(self._study))
-        # The rest of the metadata, managedFields above all, would take more memory than the trial.
-        return [Trial.model_validate(body | {"metadata": {"name": body["metadata"]["name"]}}) async for body in listing]
+        return [trial async for trial in stored_trials(self._api, self._study)]
 
     async def create_trial(self, trial: Trial) -> None:
         body = trial.dump() | {"metadata": children.metadata(self._study, trial.metadata.name)}

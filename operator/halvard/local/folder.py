@@ -55,7 +55,10 @@ class StudyFolder:
             return Study.model_validate(stored["study"])
 
     def trials(self) -> list[Trial]:
-        return sorted(map(_read_trial, self.records.glob("*.json")), key=lambda trial: trial.spec.number)
+        return sorted(self.each_trial(), key=lambda trial: trial.spec.number)
+
+    def each_trial(self) -> Iterator[Trial]:
+        return map(_read_trial, self.records.glob("*.json"))
 
     def trial(self, number: int) -> Trial | None:
         path = self.record_file(number)

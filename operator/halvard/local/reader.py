@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from halvard.api.study import Best, Condition, Study, TrialCounts
+from halvard.api import results
+from halvard.api.study import Condition, Study, TrialCounts
 from halvard.api.trial import Trial
 from halvard.local.folder import StudyFolder
 
@@ -67,7 +68,10 @@ class FolderReader:
         status, trials = study.status, self.trials()
         status.phase = "Suspended"
         status.trials = TrialCounts(**Counter(trial.status.phase.lower() for trial in trials))
-        status.best = _best(study, trials)
+        ranked = results.ranked(study.spec, trials)
+        status.front = results.thinned(results.front(study.spec, ranked)) or None
+        if not (ranked and status.best and status.best.trial == ranked[0].trial):  # only the stored one has a schedule
+            status.best = next(iter(ranked), None)
         last_write = datetime.fromtimestamp(self._folder.study_file.stat().st_mtime, UTC)
         status.conditions = [
             Condition(
@@ -84,13 +88,3 @@ def _at_rest(trial: Trial) -> Trial:
     if trial.status.phase == "Running":
         trial.status.phase = "Pending"
     return trial
-
-
-def _best(study: Study, trials: list[Trial]) -> Best | None:
-    sign = -1 if study.spec.objectives[0].direction == "maximize" else 1
-    results = [
-        Best(trial=trial.spec.number, params=trial.spec.params, metrics=trial.status.metrics, score=trial.status.score)
-        for trial in trials
-        if trial.status.phase == "Succeeded" and trial.status.score is not None
-    ]
-    return min(results, key=lambda result: sign * (result.score or 0), default=None)

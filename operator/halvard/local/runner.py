@@ -3,8 +3,11 @@
 import asyncio
 import signal
 
+from halvard.api.spec import StudySpec
 from halvard.api.study import Study, StudyStatus
+from halvard.control import past
 from halvard.control.loop import StudyLoop
+from halvard.control.ports import Archive, NoSourceError
 from halvard.local.folder import LocalError, StudyFolder
 from halvard.local.launcher import LocalLauncher
 from halvard.local.store import FolderStore, Observer
@@ -12,12 +15,21 @@ from halvard.local.store import FolderStore, Observer
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
+async def check_sources(spec: StudySpec, archive: Archive) -> None:
+    """The loop would wait for a warm start's source, and here nothing would bring it."""
+    for index, source in enumerate(spec.warm_start or []):
+        try:
+            await past.settings(spec, source, archive, begun=False)
+        except NoSourceError as error:
+            raise LocalError(f"spec.warmStart[{index}]: {error}") from error
+
+
 async def run_study(
-    study: Study, folder: StudyFolder, launcher: LocalLauncher, observer: Observer
+    study: Study, folder: StudyFolder, launcher: LocalLauncher, archive: Archive, observer: Observer
 ) -> tuple[StudyStatus, signal.Signals | None]:
     """Gives the last status, and the signal that stopped the study, if one did."""
     store = FolderStore(folder, study, observer)
-    study_loop = StudyLoop(study, store, launcher)
+    study_loop = StudyLoop(study, store, launcher, archive)
     stopped_by = None
 
     def stop(received: signal.Signals) -> None:

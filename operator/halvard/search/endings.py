@@ -27,10 +27,13 @@ def abrupt(spec: StudySpec, history: History, out_of_time: bool) -> Ending | Non
 
 
 def final(spec: StudySpec, history: History, halted: Ending | None, exhausted: bool, converged: bool) -> Ending:
+    if exhausted and not history:
+        return Ending("NothingAllowed", "No setting was found that spec.forbidden allows; narrow it.", failed=True)
     if halted:
         ending = halted
     elif exhausted:
-        ending = Ending("SpaceExhausted", f"All {len(history)} settings have been tried.")
+        found = " that spec.forbidden was found to allow" if spec.forbidden else ""
+        ending = Ending("SpaceExhausted", f"All {len(history)} settings{found} have been tried.")
     elif converged:
         ending = Ending("Converged", f"After {len(history)} trials, the likely gain from more is below the noise.")
     else:

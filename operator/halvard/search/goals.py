@@ -5,13 +5,13 @@ import math
 from halvard.api.spec import StudySpec
 
 Metrics = dict[str, float]
-Standing = tuple[float, float]  # lower is better
+Standing = tuple[float, ...]  # lower is better
 
 
 class Goals:
     def __init__(self, spec: StudySpec) -> None:
         self.objectives, self.first = spec.objectives, spec.objectives[0]
-        self.signs = [1 if objective.direction == "minimize" else -1 for objective in spec.objectives]
+        self.signs = [objective.sign for objective in spec.objectives]
         self.limits = [
             (constraint.metric, sign, bound)
             for constraint in spec.constraints or []
@@ -35,7 +35,9 @@ class Goals:
         return sum(excess for excess in self.excesses(metrics) if excess > 0) if self.limits else 0
 
     def standing(self, metrics: Metrics) -> Standing:
-        return self.violation(metrics), self.loss(metrics)
+        """The other objectives break ties, so that the best trial is always on the front."""
+        others = self.losses(metrics)[1:] if len(self.objectives) > 1 else ()
+        return self.violation(metrics), self.loss(metrics), *(math.inf if math.isnan(loss) else loss for loss in others)
 
     def tracked(self, metrics: Metrics) -> Metrics:
         return {name: metrics[name] for name in self.names if name in metrics}

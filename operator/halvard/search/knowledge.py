@@ -1,7 +1,7 @@
 """What is known before any trial has run: hand-picked settings, priors, and the winners of earlier studies."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -10,10 +10,13 @@ from halvard.api.spec import StudySpec
 from halvard.search.density import Parzen
 from halvard.search.dimensions import identity
 from halvard.search.history import History
+from halvard.search.record import Record
+from halvard.search.space import fingerprint
 
 WIDTHS = {"low": 0.25, "medium": 0.15, "high": 0.07}
 WINNERS_TRIED = 3
 WINNERS_BELIEVED = 8
+MOST_DRAWS = 1_000
 
 
 class Knowledge:
@@ -22,11 +25,13 @@ class Knowledge:
     def __init__(self, spec: StudySpec, history: History, past: Sequence[Sequence[Params]] = ()) -> None:
         self._history, space = history, history.space
         self.hand_picked = spec.hand_picked or []
-        self._met: set[str] = set()
+        self._met: set[Hashable] = set()
         priors = {parameter.name: parameter.prior for parameter in spec.parameters if parameter.prior}
         guess = space.fit({name: prior.value for name, prior in priors.items()})
         in_turn = itertools.chain.from_iterable(itertools.zip_longest(*past, fillvalue={}))
-        winners = list(itertools.islice(filter(None, map(space.fit, in_turn)), max(WINNERS_BELIEVED, len(past))))
+        # In a narrower space, several may have become one, or be forbidden.
+        usable = {fingerprint(fit): fit for fit in map(space.fit, in_turn) if fit and space.allows(fit)}
+        winners = list(usable.values())[: max(WINNERS_BELIEVED, len(past))]
         self._guesses = [*filter(None, [guess]), *winners[: max(WINNERS_TRIED, len(past))]]
         kernels = [(winner, [WIDTHS["medium"]] * len(space), 1 / len(winners)) for winner in winners]
         if guess:
@@ -39,26 +44,36 @@ class Knowledge:
             self.beliefs = Parzen(space, np.array([*map(space.encode, settings)]), np.array(widths), np.array(weights))
 
     def picked(self, rng: np.random.Generator) -> Iterator[Params]:
-        """The hand-picked settings that are still to be tried."""
-        return self._untried([self._history.space.fit(params) for params in self.hand_picked], rng)
+        """The hand-picked settings that are still to be tried. A trial that may be cut short does not stand for one."""
+        history = self._history
+        full = history.levels[-1] if history.levels else None
+        for partial in self._unmet("picked", map(history.space.fit, self.hand_picked)):
+            in_full = (t for t in history.records.values() if t.floor == full or t.phase == "Succeeded")
+            yield from self._completed("picked", partial, in_full, rng)
 
     def guesses(self, rng: np.random.Generator) -> Iterator[Params]:
-        return self._untried(self._guesses, rng)
+        for partial in self._unmet("guess", self._guesses):
+            yield from self._completed("guess", partial, self._history.records.values(), rng)
 
-    def _untried(self, settings: list[Params], rng: np.random.Generator) -> Iterator[Params]:
-        """What a setting leaves open is filled in with the prior, or else at random."""
-        space = self._history.space
-        for partial in settings:
-            if repr(partial) in self._met:
-                continue
-            for row in self.beliefs.sample(8, rng) if self.beliefs else rng.random((8, len(space))):
-                params = space.decode(row, partial)
-                given = {name: identity(params[name]) for name in partial if name in params}
-                if any(_agrees(trial.params, given) for trial in self._history.records.values()):
-                    self._met.add(repr(partial))
-                    break
-                yield params
+    def _unmet(self, kind: str, settings: Iterable[Params]) -> Iterator[Params]:
+        return (partial for partial in settings if (kind, fingerprint(partial)) not in self._met)
+
+    def _completed(
+        self, kind: str, partial: Params, trials: Iterable[Record], rng: np.random.Generator
+    ) -> Iterator[Params]:
+        """An untried setting with these values, unless one of the trials has them or none is allowed."""
+        if not any(_stands_for(trial.params, partial) for trial in trials):
+            space, draws = self._history.space, self._history.space.draws(rng, partial)
+            # What it leaves open follows the priors, or else is random.
+            believed = (space.decode(row, partial) for row in (self.beliefs.sample(8, rng) if self.beliefs else []))
+            for params in itertools.chain(believed, itertools.islice(draws, MOST_DRAWS)):
+                if _stands_for(params, partial) and space.allows(params) and not self._history.tried(params):
+                    yield params
+                    return
+        self._met.add((kind, fingerprint(partial)))
 
 
-def _agrees(params: Params, given: Mapping[str, object]) -> bool:
-    return all(name in params and identity(params[name]) == value for name, value in given.items())
+def _stands_for(params: Params, partial: Params) -> bool:
+    """Priors may be for parameters that are never active together, so an inactive one does not count against it."""
+    shared = [name for name in partial if name in params]
+    return bool(shared) and all(identity(params[name]) == identity(partial[name]) for name in shared)

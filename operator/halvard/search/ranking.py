@@ -41,13 +41,14 @@ class Ranking:
 
 
 class ParetoRanking(Ranking):
-    """For several objectives. One that some trial has not given yet is left out of the comparison."""
+    """For several objectives. One that most trials have not given at this rung is left out of the comparison."""
 
     def __init__(self, goals: Goals) -> None:
         super().__init__(goals)
         self._results: dict[int, list[float]] = {}
         self._places: dict[int, int] = {}
         self._placed: dict[int, list[float]] = {}
+        self._compared = np.ones(len(goals.objectives), bool)
 
     def __iter__(self) -> Iterator[int]:
         return iter(self._ordered())
@@ -64,21 +65,31 @@ class ParetoRanking(Ranking):
         del self._results[number]
 
     def ahead(self, number: int, metrics: Metrics) -> int:
-        return self._ordered()[number]
+        """None is ahead of a trial that is yet to report an objective on which the others are compared."""
+        place = self.place(number, metrics)
+        return 0 if np.isinf(self._results[number][1:])[self._compared].any() else place
 
-    place = ahead
+    def place(self, number: int, metrics: Metrics) -> int:
+        return self._ordered()[number]
 
     def _ordered(self) -> dict[int, int]:
         if self._placed != self._results:
             numbers = sorted(self._results)
-            results = np.array([self._results[number] for number in numbers]).reshape(
-                len(numbers), -1 if numbers else 1
-            )
-            losses = results[:, 1:][:, np.isfinite(results[:, 1:]).all(axis=0)]
-            order = _order(losses) if numbers else np.empty(0, int)
-            order = order[np.argsort(results[order, 0], kind="stable")]
+            results = np.array([self._results[number] for number in numbers], float)
+            results = results.reshape(-1, 1 + len(self._compared))
+            self._compared = 2 * np.isfinite(results[:, 1:]).sum(axis=0) >= len(results)
+            violations, losses = results[:, 0], _worst_where_missing(results[:, 1:][:, self._compared])
+            # Apart, so that an infeasible trial pushes no feasible one off the front.
+            groups = (np.flatnonzero(violations == 0), np.flatnonzero(violations))
+            order = np.concatenate([lines[_order(losses[lines])] for lines in groups])
+            order = order[np.argsort(violations[order], kind="stable")]
             self._places, self._placed = {numbers[line]: place for place, line in enumerate(order)}, dict(self._results)
         return self._places
+
+
+def _worst_where_missing(losses: Array) -> Array:
+    known = np.isfinite(losses)
+    return np.where(known, losses, losses.max(axis=0, where=known, initial=-np.inf))
 
 
 def _order(losses: Array) -> pareto.Lines:
