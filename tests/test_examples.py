@@ -25,3 +25,11 @@ def test_a_script_that_knows_nothing_of_halvard_is_tuned(tmp_path: Path) -> None
     finished = [trial["status"] for trial in trials if trial["status"]["phase"] == "Succeeded"]
     assert {status["resource"] for status in finished} == {18}
     assert max(status["metrics"]["val_accuracy"] for status in finished) >= 0.97
+
+
+def test_a_population_learns_to_balance_the_pole(tmp_path: Path) -> None:
+    trials = run_here(EXAMPLES / "cartpole/study.yaml", tmp_path / "study")
+
+    assert max(trial["status"]["curve"]["values"][0] for trial in trials[:8]) < 40
+    children = [trial["status"] for trial in trials if "parent" in trial["spec"]]
+    assert max(status.get("score", 0) for status in children) >= 190

@@ -29,7 +29,7 @@ class Log:
         _write(self._mirror, f"{self._line_break}{banner(assignment.number)}\n".encode())
         self._line_break = ""
         Path(assignment.directory).mkdir(parents=True, exist_ok=True)
-        self._file = Path(assignment.log_directory or assignment.directory, LOG_NAME).open("ab")
+        self._file = (Path(assignment.log_directory or assignment.directory) / LOG_NAME).open("ab")
 
     def write(self, data: bytes, stream: str) -> None:
         self.tail.feed(data, stream)

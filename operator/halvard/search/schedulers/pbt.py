@@ -127,9 +127,12 @@ class PBT(Scheduler):
         """None if no setting within the donors' reach is new and allowed."""
         history, donors = self.history, generation.waiting[: _quarter(len(generation.waiting))]
         rng = np.random.default_rng([history.spec.search.seed, next(reversed(history.records)) + 1])
+        rows = history.table().rows
         for donor in (donors[rng.integers(len(donors))] for _ in range(DRAWS)):
             params = perturbed(donor.params, history.space, history.spec.parameters, rng)
-            if not history.tried(params) and history.space.allows(params):
+            # The same factors in another order give the same setting, but for its last digit.
+            tried = np.isclose(rows, history.space.encode(params), rtol=0, atol=1e-12, equal_nan=True).all(axis=1).any()
+            if not tried and history.space.allows(params):
                 parent = Parent(trial=donor.number, step=generation.step)
                 return Opening(self.above(generation.step), generation.bracket, parent=parent, params=params)
         return None
