@@ -11,7 +11,7 @@ from rich.console import Console
 from halvard.cli.progress import Board
 from halvard.local.folder import StudyFolder
 from tests.cli import methods
-from tests.cli.project import FOLDER, Project, choices, manifest
+from tests.cli.project import COMMAND, FOLDER, FUNCTION, Project, choices, manifest
 
 FIRST = ".halvard/first"
 
@@ -118,3 +118,27 @@ def test_a_study_with_no_feasible_trial_fails_and_is_no_source(project: Project)
     assert "within its constraints" in project.halvard("best", FIRST, code=1).stderr
     project.study(**methods.SECOND)
     assert "first has no result" in project.run(code=2).stderr
+
+
+@pytest.mark.parametrize("trial", [FUNCTION, COMMAND], ids=["function", "command"])
+def test_a_second_objective_may_come_apart_and_a_constrained_metric_last(project: Project, trial: dict) -> None:
+    project.program("""
+        import sys
+
+        def main(trial):
+            for epoch in range(1, 4):
+                trial.report(step=epoch, loss=trial.params["x"])
+                trial.report(step=epoch, speed=trial.params["x"] * epoch)
+            return {"size": 1}
+
+        if __name__ == "__main__":
+            for epoch in range(1, 4):
+                print(f"epoch={epoch} loss={sys.argv[1]}\\nspeed={float(sys.argv[1]) * epoch}")
+            print("size=1")
+    """)
+    goals = {field: methods.FIRST[field] for field in ("objectives", "constraints")}
+    project.study(**goals, trial=trial, fidelity={"name": "epoch", "max": 3})
+    project.run()
+    assert "Failed" not in [trial["status"]["phase"] for trial in project.read("trials")]
+    best = project.read("status")["status"]["best"]
+    assert best["metrics"].items() >= {"loss": best["params"]["x"], "speed": 3 * best["params"]["x"], "size": 1}.items()

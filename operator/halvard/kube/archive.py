@@ -2,6 +2,8 @@
 
 from collections.abc import AsyncIterator
 
+from pydantic import ValidationError
+
 from halvard.api.cause import Cause
 from halvard.api.knowledge import WarmStart
 from halvard.api.study import Study
@@ -21,7 +23,11 @@ class ClusterArchive:
         if body is None:
             message = f"This namespace has no study {source.study}. Create it, or remove it from spec.warmStart."
             raise NoSourceError(Cause("SourceMissing", message))
-        study = Study.model_validate(body)
+        try:
+            study = Study.model_validate(body)
+        except ValidationError as error:  # the API server lets a null among choices through
+            message = f"{source.study} is not a valid study. Mend it, or remove it from spec.warmStart."
+            raise NoSourceError(Cause("SourceHasNoResult", message)) from error
         up_to_date = study.status.observed_generation == study.metadata.generation
         if ended and not (up_to_date and study.status.phase in ("Succeeded", "Failed")):
             message = f"It starts from the results of {source.study}, once that study has ended."
