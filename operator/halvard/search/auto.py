@@ -1,10 +1,13 @@
 """What `auto` stands for."""
 
+import math
 from dataclasses import dataclass
 
 from halvard.api.spec import StudySpec
+from halvard.search.dimensions import dimension
 
 OWN_SAMPLERS = ("bohb", "priorband")
+SMALL_SPACE = 500
 
 
 @dataclass(frozen=True)
@@ -25,9 +28,14 @@ def _scheduler(spec: StudySpec) -> tuple[str, str]:
         return "racing", "A setting is dropped once it falls behind the best on the same instances."
     if not spec.fidelity or spec.fidelity.min == spec.fidelity.max:
         return "none", "With no fidelity to cut short, every trial trains in full."
-    if spec.search.sampler not in ("auto", "gp"):
+    if spec.search.sampler not in ("auto", "gp") or _is_small(spec):
         return "asha", "The best at each rung go on."
     return "adaptive", "Trials are first judged early, and later as the budget goes or if early results mislead."
+
+
+def _is_small(spec: StudySpec) -> bool:
+    """With few settings, one that was cut short has no near neighbour to stand in for it later."""
+    return math.prod(float(dimension(parameter).count) for parameter in spec.parameters) <= SMALL_SPACE
 
 
 def _sampler(spec: StudySpec, scheduler: str) -> tuple[str, str]:

@@ -60,10 +60,16 @@ class Table:
 
     def scalarised(self, rng: np.random.Generator) -> Self:
         """With one objective: a random mix of them, which differs for each trial and so sweeps the front (ParEGO)."""
-        if self.losses.shape[2] == 1:
+        if self.losses.shape[2] == 1 or not len(self):
             return self
         # fmin and fmax skip NaN. An objective that is given only at the end has no say at the rungs before.
-        low, high = (extreme.reduce(self.losses, initial=np.nan) for extreme in (np.fmin, np.fmax))
-        normalised = np.nan_to_num((self.losses - low) / np.maximum(high - low, 1e-300))
+        low = np.fmin.reduce(self.losses, initial=np.nan)
+        # The scale is the middling result's, as one run that blew up would otherwise silence its objective.
+        middle = np.take_along_axis(
+            np.sort(self.losses, axis=0), (~np.isnan(self.losses)).sum(axis=0)[None] // 2, axis=0
+        )
+        with np.errstate(divide="ignore", invalid="ignore"):
+            scale = np.where(middle > low, 2 * (middle - low), np.fmax.reduce(self.losses, initial=np.nan) - low)
+            normalised = np.nan_to_num((self.losses - low) / scale)
         mixed = pareto.chebyshev(normalised, rng.dirichlet(np.ones(self.losses.shape[2])))
         return replace(self, losses=np.where(self.known, mixed, np.nan)[:, :, None])

@@ -2,75 +2,83 @@
 
 import math
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 
 import numpy as np
 
 from halvard.api.base import Number
 from halvard.search.dimensions import Array
 from halvard.search.gp.features import Features
-from halvard.search.gp.knobs import K
-from halvard.search.gp.process import Inputs, Kernel, Posterior
-from halvard.search.gp.region import Region
+from halvard.search.gp.kernel import Inputs, Kernel
+from halvard.search.gp.posterior import Posterior
+from halvard.search.gp.region import MOST_RESULTS, Region
 from halvard.search.space import Space
 from halvard.search.table import Table
 
+MOST_PENDING = 64
 REFIT_GROWTH = 1.12
 
 
+@dataclass(frozen=True)
 class Model:
-    """One quantity at the last rung, in units of its spread."""
+    """One quantity, in units of its spread."""
 
-    def __init__(self, posterior: Posterior, points: Callable[[Array], Array], unit: float) -> None:
-        self.posterior, self._points, self.unit = posterior, points, unit
+    posterior: Posterior
+    points: Callable[[Array], Array]
+    unit: float
 
     def predict(self, rows: Array, rung: int = -1) -> tuple[Array, Array]:
-        return self.posterior.predict(self._points(rows), rung)
+        return self.posterior.predict(self.points(rows), rung)
 
-    def minima(self, rows: Array, rng: np.random.Generator) -> Array:
-        return self.posterior.minima(self._points(rows), 16, rng)
+    def mean(self, rows: Array) -> Array:
+        return self.predict(rows)[0]
 
 
 class Modeller:
-    """Choosing the kernel's settings is the slow part, so it is done only each time the results have grown by an eighth,
-    and on the results up to that mark, so that a restarted study arrives at the same ones.
+    """Choosing a kernel's settings is the slow part, so it is done only when the study has grown by an eighth.
+
+    In a short study with no rungs they are chosen on the trials up to that mark, so a restart arrives at the same ones.
     """
 
     def __init__(self, space: Space, levels: list[Number]) -> None:
         self._features = Features(space)
         resources = np.array(levels or [1], float)
-        self._kernel = Kernel(self._features.owner, np.log(resources / resources[-1]) / math.log(27))
+        self._kernel = Kernel(self._features.owner, np.log(resources / resources[-1]))
         self._settings: dict[Hashable, tuple[int, Array]] = {}
 
-    def fit(self, name: Hashable, region: Region, targets: Callable[[Table], Array], results: int) -> Model:
-        """`targets` gives the quantity by line and rung. `results` counts those of the whole study."""
-        table, mark = region.table, _last_mark(results)
+    def fit(self, name: Hashable, region: Region, targets: Callable[[Table], Array]) -> Model | None:
+        """None while there are too few results. A quantity with no `name` differs each time, and is fitted anew."""
 
         def points(rows: Array) -> Array:
             return self._features((rows - region.centre) / region.reach + 0.5 if region.breadth else rows)
 
+        table, mark = region.table, _last_mark(region.results)
         everywhere, values = points(table.rows), targets(table)
+        if (count := np.count_nonzero(~np.isnan(values))) < 2:
+            return None
         inputs, observed, unit = _observations(everywhere, values)
         fitted_at, settings = self._settings.get((name, region.breadth), (0, self._kernel.expected))
-        if fitted_at != mark:
-            lines = len(table) - (0 if region.breadth or table.losses.shape[1] > 1 else min(results - mark, len(observed) // 4))
-            early = _observations(everywhere[:lines], targets(table[:lines]))
-            settings = self._kernel.fit(early[0], early[1])
+        if fitted_at != mark or name is None:
+            late = 0 if region.breadth or values.shape[1] > 1 else min(region.results - mark, int(count) // 4)
+            early = _observations(everywhere[:-late], targets(table[:-late]))[:2] if late else (inputs, observed)
+            settings = self._kernel.fit(*early)
             self._settings[name, region.breadth] = mark, settings
-        running = np.flatnonzero(table.active)[-64:]
+        running = np.flatnonzero(table.active)[-MOST_PENDING:]
         pending = Inputs(everywhere[running], table.targets[running], running)
         return Model(Posterior(self._kernel, settings, inputs, observed, pending), points, unit)
 
 
 def _observations(points: Array, values: Array) -> tuple[Inputs, Array, float]:
     lines, rungs = np.nonzero(~np.isnan(values))
-    if len(lines) > K['cap']:
+    if len(lines) > MOST_RESULTS:
         # Each trial's highest result says most, and after those the higher and newer ones.
         highest = np.append(lines[1:] != lines[:-1], True)
-        kept = np.sort(np.lexsort((lines, rungs, highest))[-K['cap']:])
+        kept = np.sort(np.lexsort((lines, rungs, highest))[-MOST_RESULTS:])
         lines, rungs = lines[kept], rungs[kept]
     observed = values[lines, rungs]
-    counts = np.bincount(rungs)
-    unit = float(np.std(observed - (np.bincount(rungs, observed) / np.maximum(counts, 1))[rungs])) or 1
+    means = np.bincount(rungs, observed) / np.maximum(np.bincount(rungs), 1)
+    unit = float(np.std(observed - means[rungs]))
+    unit = unit if unit > 1e-12 * np.abs(observed).max() else 1
     return Inputs(points[lines], rungs, lines), observed / unit, unit
 
 

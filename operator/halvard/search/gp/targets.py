@@ -1,41 +1,47 @@
-"""Results as a Gaussian process can take them."""
+"""Results as a Gaussian process can take them: each function gives a value, or NaN, by line and rung."""
 
 import numpy as np
 
 from halvard.search.dimensions import Array
-from halvard.search.gp.knobs import K
+from halvard.search.table import Table
 
 FIRST_TRIALS = 12
+WORST = 3  # yardsticks from the best
 
 
-def losses(results: Array, failed: np.ndarray, rung: int) -> Array:
-    """By line and rung. Poor ones are squeezed, so that a run that blew up does not hide the differences that matter.
+def losses(table: Table, objective: int, rung: int, squeeze: float) -> Array:
+    """Measured from each rung's best. Poor ones are squeezed, so that a run that blew up hides nothing that matters.
 
-    The yardstick comes from the first trials, as later ones crowd round the best. A failure counts as a poor result.
+    The yardstick comes from the first trials, as later ones crowd round the best. A failure counts as the worst result
+    at the lowest rung, and at the one that is asked about.
     """
-    results = np.where(failed[:, None], np.nan, results)
+    results = np.where(table.failed[:, None], np.nan, table.losses[:, :, objective]).clip(-1e300, 1e300)
     known = ~np.isnan(results)
-    lines = np.flatnonzero(known.any(axis=1))
-    first = results[lines, known[lines].argmax(axis=1)][:FIRST_TRIALS]
-    excess = (results - results[known].min()).clip(max=1e300)
-    yardstick = np.sort(first)[int(K['q'] * len(first))] - results[known].min() or excess[known].max() or 1
-    if K['warp'] == 'soft':
-        u = excess / yardstick / K['c']
-        squeezed = np.minimum(u, 1) + np.tanh(np.log(np.maximum(u, 1)) / 2) * 2
-    elif K['warp'] == 'log':
-        squeezed = np.log1p(np.minimum(excess / yardstick, 5) / K['c'])
-    else:
-        squeezed = results * np.nan
-        for k in np.flatnonzero(known.any(axis=0)):
-            e = results[:, k] - np.nanmin(results[:, k])
-            squeezed[:, k] = np.log1p(np.minimum(e / yardstick, 5) / K['c'])
-    if failed.any():
-        for at in {int(known.any(axis=0).argmax()), rung}:
-            if known[:, at].any():
-                squeezed[failed, at] = max(np.nanmax(squeezed[:, at]), np.nanmin(squeezed[:, at]) + 1)
-    return squeezed
+    if not known.any():
+        return results
+    lines = np.flatnonzero(known.any(axis=1))[:FIRST_TRIALS]
+    first, lowest = np.sort(results[lines, known[lines].argmax(axis=1)]), np.fmin.reduce(results)
+    yardstick = first[int(0.6 * len(first))] - np.nanmin(lowest) or np.ptp(results[known]) or 1
+    squeezed = np.log1p(squeeze * np.minimum(results - lowest, WORST * yardstick) / yardstick)
+    for at in {int(known.any(axis=0).argmax()), rung}:
+        if known[:, at].any() and table.failed.any():
+            squeezed[table.failed, at] = max(np.nanmax(squeezed[:, at]), np.log1p(squeeze))
+    return np.asarray(squeezed)
 
 
-def excesses(values: Array) -> Array:
-    """Squeezed far from the limit, which stays at 0."""
-    return np.asarray(np.arcsinh(values / (np.nanmedian(np.abs(values)) or 1)))
+def excesses(table: Table, limit: int) -> Array:
+    """Squeezed far from the limit, which stays at 0. A trial's latest value stands for its last."""
+    values = table.excesses[:, limit]
+    typical = np.nanmedian(np.abs(values)) if not np.isnan(values).all() else 1
+    return _at(table, np.arcsinh(values / (typical or 1)), np.full(len(table), -1))
+
+
+def paces(table: Table) -> Array:
+    """At the rung that each reached, since starting up weighs more in a short run."""
+    return _at(table, np.log(table.paces), -1 - table.known[:, ::-1].argmax(axis=1))
+
+
+def _at(table: Table, values: Array, rungs: np.ndarray) -> Array:
+    placed = np.full(table.losses.shape[:2], np.nan)
+    placed[np.arange(len(table)), rungs] = values
+    return placed

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from halvard.api.base import Params
 from halvard.api.spec import SearchSettings
@@ -18,6 +19,7 @@ from halvard.search.knowledge import Knowledge
 from halvard.search.table import Table
 
 DRAWS = 64
+FORGOTTEN = 500  # trials, after which the priors have no weight worth computing
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class Sampler(ABC):
 class Learner(Sampler):
     """A sampler that fits a model to the results."""
 
+    _weighed: tuple[Request | None, float] = None, 0
+
     @abstractmethod
     def propose(self, table: Table, request: Request) -> Iterable[Array]:
         """Rows with a position for every parameter, the most wanted first. This must not touch the history."""
@@ -75,12 +79,15 @@ class Learner(Sampler):
         return lambda: map(self.space.decode, self.propose(table, request))
 
     def preference(self, rows: Array, table: Table, request: Request) -> Array | float:
-        """What the priors add to a logarithmic acquisition. It fades as results come in (piBO, Hvarfner 2022)."""
-        if not self.beliefs:
+        """What the priors add to a logarithmic acquisition. It fades as results come in (piBO, Hvarfner 2022).
+
+        Unlike piBO, it also goes at once if the trials that follow the priors are rare among the best.
+        """
+        if not self.beliefs or len(table) > FORGOTTEN:
             return 0
-        planned = len(table) / max(request.progress, 0.01)
-        return (
-            min(planned / 10, 10)
-            / max(1, table.known.any(axis=1).sum())
-            * np.logaddexp(self.beliefs.log_density(rows), -12)
-        )
+        if self._weighed[0] is not request:
+            ranked, planned = table.ranked(), len(table) / max(request.progress, 0.01)
+            believed = expit(self.beliefs.log_density(table.rows[ranked])) + 1e-9
+            credit = min(1, believed[: len(ranked) // 4 + 1].mean() / believed.mean()) if len(ranked) else 1
+            self._weighed = request, credit**4 * min(planned / 10, 10) / max(1, len(ranked))
+        return self._weighed[1] * np.logaddexp(self.beliefs.log_density(rows), -4)

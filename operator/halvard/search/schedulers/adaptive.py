@@ -1,63 +1,86 @@
-"""Asynchronous halving whose first rung rises as the budget goes."""
+"""Asynchronous halving whose first rung rises as the budget goes, for a sampler that learns across rungs.
 
+Short runs find the region, and longer ones tell good settings apart within it, which short ones cannot. Such a sampler
+proposes many near neighbours of its best, so few are promoted: the next stage's new trials inherit what they showed.
+
+A large budget can afford a test of the low rungs. Two blind settings are trained in full, and later the one that the
+low rungs favour. If that does worse than they did, the rest of the budget goes to full trainings.
+"""
+
+import math
+import statistics
 from collections.abc import Iterator
 
-import numpy as np
-
 from halvard.api.base import Number
-from halvard.search.gp.knobs import K
 from halvard.search.record import Record
-from halvard.search.schedulers import ladder
 from halvard.search.schedulers.asha import ASHA
 from halvard.search.schedulers.base import Opening
 
-FEWEST_PAIRS = 5
-MOST_PAIRS = 40
+HOPELESS = 0.8  # below its floor, a trial is stopped only if this share of a rung did better
+BLIND, FAVOURITE = 0, 1  # the brackets of the test
+BLIND_TRIALS = (4, 6)  # past those that priors and warm starts choose, and before the model takes over
+TESTED_BUDGET = 18  # full trainings
+TEST_PROGRESS = 0.2
 
 
 class Adaptive(ASHA):
-    @staticmethod
-    def ladder(fidelity):
-        return (ladder.down_from_max if K['lad'] else ladder.up_from_min)(fidelity)
-
-    @property
-    def checks(self) -> list[Number]:
-        return [] if self.history.promotion == "restart" else self.levels[:-1]
-
     def opening(self) -> Opening:
-        progress = self.allowance.progress
-        planned = self.history.spent / self.allowance.full / max(progress, 1e-9)
-        stage = int((progress / min(0.75, max(0.4, K['top'] / max(planned, 1) ** 0.5))) ** K['pw'] * (len(self.levels) - 1))
-        level = next((level for level in self.levels[stage:-1] if self._trusted(level)), self.levels[-1])
-        if self.allowance.resource < self.allowance.full + level * (self.history.promotion == "restart") + self.levels[0] and len(self.history):
-            level = self.levels[-1]
-        return Opening(level if self._pauses else self.full, floor=level)
+        bracket = self._test()
+        level = self.levels[-1] if bracket is not None or self._misled() else self._stage()
+        return Opening(level if self._pauses else self.full, bracket, floor=level)
 
     def objection(self, trial: Record, check: Number) -> str | None:
-        if not self._trusted(check) or (self._pauses and check >= (trial.target or 0)):
-            return None
         rung = self.history.rungs[check]
         ahead = rung.ahead(trial.number, trial.rungs[check])
-        if check >= (trial.floor or 0):
-            return None if ahead < max(1, len(rung) // K['eta']) and (self._has_room(check, trial) or (K['rec'] and not ahead)) else "no"
-        return f"it came {ahead + 1} of {len(rung)}" if ahead > K['hopeless'] * len(rung) >= 3 else None
+        if check < (trial.floor or 0):
+            goes_on = not ahead > HOPELESS * len(rung) >= 3
+        else:
+            goes_on = ahead < max(1, self._places(check)) and self._has_room(check, trial)
+        if goes_on or self._misled():
+            return None
+        return f"it came {ahead + 1} of {len(rung)}, and only a few go on from there"
 
     def promotions(self, admitting: bool) -> Iterator[Record]:
         for level in reversed(self.levels[:-1]):
-            rung = self.history.rungs[level]
-            if self._has_room(level) and level >= self.opening().floor / K['back']:
-                yield from self.history.paused(level, places=max(1, len(rung) // K['eta']))
+            if self.history.waiting[level] and self._has_room(level):
+                yield from self.history.paused(level, self._places(level))
 
-    def _has_room(self, level, trial=None):
-        above = self.above(level)
-        going = sum(t is not trial and level in t.rungs and above not in t.rungs and (t.target or 0) > level for t in self.history.active())
-        return len(self.history.rungs[level]) * K['share'] >= len(self.history.rungs[above]) + going + 1
+    def _places(self, level: Number) -> int:
+        return len(self.history.rungs[level]) // (2 * self._eta)
 
-    def _trusted(self, level: Number) -> bool:
-        history = self.history
-        for higher in reversed(self.levels[self.levels.index(level) + 1 :]):
-            trials = [history.records[n] for n in history.rungs[higher] if level in history.records[n].rungs][:MOST_PAIRS]
-            if len(trials) >= FEWEST_PAIRS:
-                a, b = (np.array([history.goals.loss(t.rungs[at]) for t in trials]) for at in (level, higher))
-                return bool((np.sign(a[:, None] - a) * np.sign(b[:, None] - b)).sum() / (len(a) * (len(a) - 1)) > K['trust'] - 0.3)
-        return True
+    def _has_room(self, level: Number, asking: Record | None = None) -> bool:
+        above = self.above(level) or level
+        others = (trial for trial in self.history.active() if trial is not asking)
+        going = sum(level in t.rungs and above not in t.rungs and (t.target or 0) > level for t in others)
+        return len(self.history.rungs[above]) + going < self._places(level)
+
+    def _stage(self) -> Number:
+        """The low rungs share a part of the budget equally. It is a smaller part of a larger budget."""
+        allowance, progress, full = self.allowance, self.allowance.progress, self.levels[-1]
+        planned = self.history.spent / full / progress if progress else 0
+        part = min(0.75, max(0.4, 2.4 / math.sqrt(max(planned, 1))))
+        level = self.levels[min(int(progress / part * (len(self.levels) - 1)), len(self.levels) - 1)]
+        if level == full and full < allowance.resource < math.inf:
+            # What would be left over after the full trainings is spent before them, while it can still guide them.
+            return max((low for low in self.levels[-3:-1] if low <= allowance.resource % full), default=full)
+        last_chance = len(self.history) > 0 and allowance.resource < full + 2 * level
+        overdue = allowance.hurrying and progress > 0.4 and not self.history.finished
+        return full if last_chance or overdue else level
+
+    def _test(self) -> int | None:
+        history, budget = self.history, self.allowance.budget
+        # A budget of trials goes about half as far as one of full trainings.
+        size = min(budget.full_trainings or math.inf, (budget.trials or math.inf) / 2)
+        # With a second objective or a constraint, a blind setting may do better by ignoring it.
+        if len(history) in BLIND_TRIALS and TESTED_BUDGET <= size < math.inf and len(history.goals.names) == 1:
+            return BLIND
+        due = BLIND in history.brackets and FAVOURITE not in history.brackets
+        return FAVOURITE if due and self.allowance.progress >= TEST_PROGRESS else None
+
+    def _misled(self) -> bool:
+        brackets, goals = self.history.brackets, self.history.goals
+        blind, favourite = (
+            [goals.loss(trial.metrics) for trial in brackets.get(bracket, []) if trial.phase == "Succeeded"]
+            for bracket in (BLIND, FAVOURITE)
+        )
+        return bool(blind and favourite) and favourite[0] > statistics.fmean(blind)
