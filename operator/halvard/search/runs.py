@@ -123,7 +123,7 @@ class Runs:
         # A rerun is not judged again where it has already been let through.
         if trial.verdict or not passed or checks[passed - 1] <= max(previous, trial.cleared):
             return
-        if trial.floor == full:
+        if trial.floor == full and trial.bracket is None:  # hand-picked
             return
         if objection := self._scheduler.objection(trial, checks[passed - 1]):
             trial.verdict = Cause("Outperformed", f"Stopped{self._at(step)}: {objection}.")

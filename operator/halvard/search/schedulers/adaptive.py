@@ -17,7 +17,7 @@ from halvard.search.schedulers.asha import ASHA
 from halvard.search.schedulers.base import Opening
 
 HOPELESS = 0.8  # below its floor, a trial is stopped only if this share of a rung did better
-BLIND, FAVOURITE = 0, 1  # the brackets of the test
+BLIND, FAVOURITE, ORDINARY = range(3)  # brackets: the first two are those of the test
 BLIND_TRIALS = (4, 6)  # past those that priors and warm starts choose, and before the model takes over
 TESTED_BUDGET = 18  # full trainings
 TEST_PROGRESS = 0.2
@@ -25,15 +25,15 @@ TEST_PROGRESS = 0.2
 
 class Adaptive(ASHA):
     def opening(self) -> Opening:
-        bracket = self._test()
-        level = self.levels[-1] if bracket is not None or self._misled() else self._stage()
+        bracket = self._bracket()
+        level = self.levels[-1] if bracket != ORDINARY or self._misled() else self._stage()
         return Opening(level if self._pauses else self.full, bracket, floor=level)
 
     def objection(self, trial: Record, check: Number) -> str | None:
         rung = self.history.rungs[check]
         ahead = rung.ahead(trial.number, trial.rungs[check])
         if check < (trial.floor or 0):
-            goes_on = not ahead > HOPELESS * len(rung) >= 3
+            goes_on = trial.bracket != ORDINARY or not ahead > HOPELESS * len(rung) >= 3
         else:
             goes_on = ahead < max(1, self._places(check)) and self._has_room(check, trial)
         if goes_on or self._misled():
@@ -67,7 +67,7 @@ class Adaptive(ASHA):
         overdue = allowance.hurrying and progress > 0.4 and not self.history.finished
         return full if last_chance or overdue else level
 
-    def _test(self) -> int | None:
+    def _bracket(self) -> int:
         history, budget = self.history, self.allowance.budget
         # A budget of trials goes about half as far as one of full trainings.
         size = min(budget.full_trainings or math.inf, (budget.trials or math.inf) / 2)
@@ -75,7 +75,7 @@ class Adaptive(ASHA):
         if len(history) in BLIND_TRIALS and TESTED_BUDGET <= size < math.inf and len(history.goals.names) == 1:
             return BLIND
         due = BLIND in history.brackets and FAVOURITE not in history.brackets
-        return FAVOURITE if due and self.allowance.progress >= TEST_PROGRESS else None
+        return FAVOURITE if due and self.allowance.progress >= TEST_PROGRESS else ORDINARY
 
     def _misled(self) -> bool:
         brackets, goals = self.history.brackets, self.history.goals
