@@ -309,6 +309,10 @@ BAD: dict[str, Bad] = {
     "priorband-on-gp": Bad({"search": {"sampler": "gp", "scheduler": "priorband"}}, "search.sampler", "must be auto"),
     "median-on-two": Bad(TWO | {"search.scheduler": "median"}, "search.scheduler", "one objective"),
     "pbt-on-two": Bad(TWO | PBT, "search.scheduler", "one objective"),
+    "pbt-with-nothing-to-change": Bad(
+        PBT | {"parameters.0.mutable": False, "parameters.2.mutable": False}, "parameters", "mutable"
+    ),
+    "mutable-without-pbt": Bad({"parameters.3.mutable": True}, "parameters", "only for scheduler pbt"),
     "pbt-alone": Bad(PBT | {"fidelity": None}, "search.scheduler", "spec.fidelity"),
     "pbt-on-fraction": Bad(PBT | {"fidelity.min": 0.5}, "fidelity", "whole"),
     "pbt-restarted": Bad(PBT | {"fidelity.promotion": "restart"}, "fidelity.promotion", "must be resume"),

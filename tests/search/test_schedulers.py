@@ -12,7 +12,7 @@ from halvard.api.validation import parse_spec
 from tests.support.searching import by_x, counts, drive, epochs, restarted, spec
 
 COMBINATIONS = [
-    *(("asha", promotion) for promotion in ("continue", "resume", "restart")),
+    *((name, promotion) for name in ("asha", "adaptive") for promotion in ("continue", "resume", "restart")),
     *((scheduler, promotion) for scheduler in ("halving", "hyperband") for promotion in ("resume", "restart")),
     ("median", "continue"),
     ("none", "continue"),

@@ -28,12 +28,12 @@ def drive(search, loss=by_x, workers=1):
         while len(running) < workers:
             promised = search.openings(1)
             job = search.ask()
-            assert bool(job) == bool(promised)
+            assert bool(job) == bool(promised) or search.spec.budget.until_converged
             if not job:
                 break
             jobs.append(job)
             running[job.trial] = (job, job.start)
-        assert running, "the search is stuck"
+        assert running or search.done, "the search is stuck"
         for job, step in list(running.values()):
             step = min(step + 1, job.resource or 1)
             running[job.trial] = (job, step)

@@ -1078,6 +1078,16 @@ spec:
           fieldPath: .spec.fidelity.promotion
           optionalOldSelf: true
         - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!(self.spec.search.scheduler ==
+            'pbt') || self.spec.parameters.exists(p, p.?mutable.orValue(p.type == 'float')))
+          message: has none that pbt may change; add a float, or set mutable on one that leaves checkpoints loadable
+          fieldPath: .spec.parameters
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (self.spec.search.scheduler ==
+            'pbt' || self.spec.parameters.all(p, !has(p.mutable)))
+          message: mutable is only for scheduler pbt; remove it
+          fieldPath: .spec.parameters
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!(self.spec.search.scheduler ==
             'pbt') || size(dyn(self.spec).?handPicked.orValue([])) == 0)
           message: cannot be trained in full under pbt, which changes settings on the way; give them as priors
           fieldPath: .spec.handPicked

@@ -95,6 +95,18 @@ _POPULATION_BASED = (
         ),
     ),
     Rule(
+        "parameters",
+        "has none that pbt may change; add a float, or set mutable on one that leaves checkpoints loadable",
+        f"!({_PBT}) || self.parameters.exists(p, p.?mutable.orValue(p.type == 'float'))",
+        lambda spec: spec.search.scheduler != "pbt" or any(parameter.changes for parameter in spec.parameters),
+    ),
+    Rule(
+        "parameters",
+        "mutable is only for scheduler pbt; remove it",
+        f"{_PBT} || self.parameters.all(p, !has(p.mutable))",
+        lambda spec: spec.search.scheduler == "pbt" or all(p.mutable is None for p in spec.parameters),
+    ),
+    Rule(
         "handPicked",
         "cannot be trained in full under pbt, which changes settings on the way; give them as priors",
         f"!({_PBT}) || size(dyn(self).?handPicked.orValue([])) == 0",

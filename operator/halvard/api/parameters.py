@@ -180,3 +180,8 @@ class Parameter(Model):
             return False
         # Steps are exact as decimals, not as floats.
         return self.continuous or (Fraction(str(value)) - Fraction(str(self.min))) % Fraction(str(self.step or 1)) == 0
+
+    @property
+    def changes(self) -> bool:
+        """Whether `pbt` may change it."""
+        return self.type == "float" if self.mutable is None else self.mutable

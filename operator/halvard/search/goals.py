@@ -25,7 +25,10 @@ class Goals:
 
     def losses(self, metrics: Metrics) -> list[float]:
         """NaN for an objective that it has not given yet."""
-        return [sign * metrics.get(o.metric, math.nan) for sign, o in zip(self.signs, self.objectives, strict=True)]
+        return [
+            sign * _bounded(metrics.get(o.metric, math.nan))
+            for sign, o in zip(self.signs, self.objectives, strict=True)
+        ]
 
     def excesses(self, metrics: Metrics) -> list[float]:
         """By how much it is beyond each limit, relative to that limit. Zero or less is within it."""
@@ -41,3 +44,8 @@ class Goals:
 
     def tracked(self, metrics: Metrics) -> Metrics:
         return {name: metrics[name] for name in self.names if name in metrics}
+
+
+def _bounded(value: float) -> float:
+    """Programs report the largest float to mean "hopeless", and its square would overflow."""
+    return math.copysign(1e150, value) if abs(value) > 1e150 else value

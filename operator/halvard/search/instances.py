@@ -56,5 +56,5 @@ class InstanceRuns(Runs):
         trial.instances.append(self._goals.tracked(latest))
         count = len(trial.instances)
         trial.metrics = {name: mean + (latest[name] - mean) / count for name, mean in before.items() if name in latest}
-        trial.metrics |= {name: statistics.fmean(each[name] for each in trial.instances) for name in self._goals.names}
+        trial.metrics |= {name: statistics.mean(each[name] for each in trial.instances) for name in self._goals.names}
         trial.latest = {}

@@ -16,8 +16,7 @@ FACTORS = (0.8, 1.2)
 def perturbed(params: Params, space: Space, parameters: Sequence[Parameter], rng: np.random.Generator) -> Params:
     kept = dict(params)
     for parameter, axis in zip(parameters, space.dimensions, strict=True):
-        mutable = parameter.type == "float" if parameter.mutable is None else parameter.mutable
-        if mutable and parameter.name in kept:
+        if parameter.changes and parameter.name in kept:
             value = kept.pop(parameter.name)
             if axis.ordered and rng.random() >= RESAMPLING:
                 kept[parameter.name] = _nudged(value, axis, parameter.numeric, FACTORS[rng.integers(2)])

@@ -62,7 +62,9 @@ class Planner:
         if (
             owed
             and quiet
-            and (self._spare(owed, self.full) >= 0 or (not history.finished and self._allowance.resource > 0))
+            and (
+                self._spare(owed, self.full) >= 0 or (not history.phases["Succeeded"] and self._allowance.resource > 0)
+            )
         ):
             yield Move(owed, self.full)
 

@@ -66,8 +66,10 @@ class ParetoRanking(Ranking):
 
     def ahead(self, number: int, metrics: Metrics) -> int:
         """None is ahead of a trial that is yet to report an objective on which the others are compared."""
-        place = self.place(number, metrics)
-        return 0 if np.isinf(self._results[number][1:])[self._compared].any() else place
+        places, own = self._ordered(), self._results[number]
+        if np.isinf(own[1:])[self._compared].any():
+            return 0
+        return min(places[other] for other, result in self._results.items() if result == own)
 
     def place(self, number: int, metrics: Metrics) -> int:
         return self._ordered()[number]

@@ -10,6 +10,7 @@ import numpy as np
 
 from halvard.api.base import Number, Params
 from halvard.api.cause import Cause
+from halvard.api.results import MOST_ON_FRONT
 from halvard.api.spec import StudySpec
 from halvard.api.study import Best
 from halvard.api.trial import Trial
@@ -28,8 +29,6 @@ from halvard.search.samplers import SAMPLERS, Learner
 from halvard.search.samplers.base import Request
 from halvard.search.schedulers import SCHEDULERS
 from halvard.search.schedulers.base import Opening
-
-MOST_ON_FRONT = 32
 
 
 @dataclass(frozen=True)
@@ -145,7 +144,7 @@ class Search:
         self._settle()
 
     def openings(self, limit: int) -> int:
-        """About how many runs could start now, up to `limit`. It is 0 exactly when `ask` would give None."""
+        """About how many runs could start now, up to `limit`. Only `ask` can find that the study has converged."""
         return 0 if self.halted else len(self._planner.moves(limit))
 
     @property

@@ -51,7 +51,7 @@ class Posterior:
         whitened = (across * self._rungs[-1, self._inputs.rungs]) @ self._root.T
         covariance = self._signal * matern(scaled, scaled)[0] + self._trend * points @ points.T - whitened @ whitened.T
         covariance += np.outer(self._rim(points), self._rim(points))
-        factor = np.linalg.cholesky(covariance + 1e-4 * np.eye(len(points)))
+        factor = np.linalg.cholesky(covariance + 1e-4 * np.diag(1 + covariance.diagonal()))
         return np.asarray(
             (across @ self._weights + RIM * self._rim(points) + rng.normal(size=(count, len(points))) @ factor.T).min(
                 axis=1

@@ -15,7 +15,7 @@ def losses(table: Table, objective: int, rung: int, squeeze: float) -> Array:
     The yardstick comes from the first trials, as later ones crowd round the best. A failure counts as the worst result
     at the lowest rung, and at the one that is asked about.
     """
-    results = np.where(table.failed[:, None], np.nan, table.losses[:, :, objective]).clip(-1e300, 1e300)
+    results = np.where(table.failed[:, None], np.nan, table.losses[:, :, objective])
     known = ~np.isnan(results)
     if not known.any():
         return results

@@ -71,7 +71,11 @@ class GP(Learner):
         anywhere = region.centre + region.reach * (rng.random((count, len(self.space))) - 0.5)
         nearby = acquisition.neighbours(self.space, region.leaders, count, rng, region.reach)
         return np.vstack(
-            [anywhere.clip(0, 1), nearby, *([self.beliefs.sample(count // 2, rng)] if self.beliefs else [])]
+            [
+                anywhere.clip(0, 1),
+                nearby,
+                *([self.beliefs.sample(count // 2, rng)] if self.beliefs and not region.breadth else []),
+            ]
         )
 
     def _gain(self, region: Region, request: Request, mixed: bool) -> Iterator[Score]:

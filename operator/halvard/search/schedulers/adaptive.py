@@ -33,7 +33,8 @@ class Adaptive(ASHA):
         rung = self.history.rungs[check]
         ahead = rung.ahead(trial.number, trial.rungs[check])
         if check < (trial.floor or 0):
-            goes_on = trial.bracket != ORDINARY or not ahead > HOPELESS * len(rung) >= 3
+            needed = trial.bracket != ORDINARY or (trial.floor == self.full and not self.history.finished)
+            goes_on = needed or not ahead > HOPELESS * len(rung) >= 3
         else:
             goes_on = ahead < max(1, self._places(check)) and self._has_room(check, trial)
         if goes_on or self._misled():
@@ -63,7 +64,7 @@ class Adaptive(ASHA):
         if level == full and full < allowance.resource < math.inf:
             # What would be left over after the full trainings is spent before them, while it can still guide them.
             return max((low for low in self.levels[-3:-1] if low <= allowance.resource % full), default=full)
-        last_chance = len(self.history) > 0 and allowance.resource < full + 2 * level
+        last_chance = allowance.trials <= 2 or allowance.resource < full + 2 * level
         overdue = allowance.hurrying and progress > 0.4 and not self.history.finished
         return full if last_chance or overdue else level
 
