@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -29,6 +30,7 @@ from halvard.search.samplers import SAMPLERS, Learner
 from halvard.search.samplers.base import Request
 from halvard.search.schedulers import SCHEDULERS
 from halvard.search.schedulers.base import Opening
+from halvard.search.threads import on_one_thread
 
 
 @dataclass(frozen=True)
@@ -202,7 +204,7 @@ class Search:
         converged = convergence.homework(self.spec, self.history)
         if not (ideas or converged):
             return None
-        return lambda: Homework(ideas() if ideas else None, bool(converged and converged()))
+        return partial(on_one_thread, lambda: Homework(ideas() if ideas else None, bool(converged and converged())))
 
     def _new_trial(self, ideas: Iterable[Params] | None) -> Record:
         sampler, request, full = self._sampler, self._request(), self.scheduler.full
