@@ -195,7 +195,8 @@ class Search:
     def _request(self) -> Request:
         opening, rng = self.scheduler.opening(), np.random.default_rng([self.spec.search.seed, self.next_trial])
         rung = bisect_left(self.history.levels, opening.floor or opening.resource or 0)
-        return Request(self.next_trial, rung, self._allowance.progress, bool(self.spec.budget.duration), rng)
+        timed = bool(self.spec.budget.duration)
+        return Request(self.next_trial, rung, self._allowance.progress, timed, rng, self.scheduler.misled)
 
     def _homework(self) -> Callable[[], Homework] | None:
         if self.scheduler.opening().params:

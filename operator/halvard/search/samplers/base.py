@@ -31,6 +31,7 @@ class Request:
     progress: float  # how much of the budget is gone, from 0 to 1
     timed: bool  # the budget is a duration, so a quick trial is worth more
     rng: np.random.Generator
+    misled: bool = False  # the low rungs have proved to mislead
 
 
 class Sampler(ABC):

@@ -38,6 +38,8 @@ class GP(Learner):
         self._modeller, self._has_rungs = Modeller(self.space, history.levels), len(history.levels) > 1
 
     def propose(self, table: Table, request: Request) -> Iterable[Array]:
+        if request.misled:
+            table.losses[:, :-1] = np.nan
         starters = CHEAP_STARTERS if self._has_rungs and request.progress < 0.2 else FULL_STARTERS
         if table.known.any(axis=1).sum() < starters:
             return [self._starter(table, request)]
@@ -92,8 +94,9 @@ class GP(Learner):
             for index in range(objectives if len(feasible) else 0)
         )
         models = [model for model in fits if model]
+        boldness = self._boldness(table, request)
         if len(models) > 1:
-            yield _hypervolume_gain(models, feasible, request.rung)
+            yield _hypervolume_gain(models, feasible, request.rung, boldness)
         elif models:
             model = models[0]
 
@@ -101,7 +104,6 @@ class GP(Learner):
                 points = model.points(self.space.canonical(self._pool(region, request.rng)))
                 return model.posterior.minima(points, 16, request.rng)
 
-            boldness = self._boldness(table, request)
             best, name = float(model.mean(feasible).min()), self.settings.acquisition or "logei"
             wanted = acquisition.named(name, best, region.results, len(self.space), minima)
 
@@ -141,7 +143,7 @@ def _leaders(table: Table) -> pareto.Lines:
     return table.ranked()[:LEADERS]
 
 
-def _hypervolume_gain(models: list[Model], tried: Array, rung: int) -> Score:
+def _hypervolume_gain(models: list[Model], tried: Array, rung: int, boldness: float) -> Score:
     believed = np.column_stack([model.mean(tried) for model in models])
     front = believed[pareto.front(believed)]
     reference = front.max(axis=0) + np.maximum(0.2 * np.ptp(front, axis=0), 0.3)
@@ -149,6 +151,6 @@ def _hypervolume_gain(models: list[Model], tried: Array, rung: int) -> Score:
 
     def gain(rows: Array) -> Array:
         means, deviations = np.transpose([model.predict(rows, rung) for model in models], (1, 2, 0))
-        return acquisition.log_hypervolume_improvement(means, deviations, boxes)
+        return acquisition.log_hypervolume_improvement(means, boldness * deviations, boxes)
 
     return gain

@@ -4,9 +4,11 @@ Short runs find the region, and longer ones tell good settings apart within it, 
 proposes many near neighbours of its best, so few are promoted: the next stage's new trials inherit what they showed.
 
 A large budget can afford a test of the low rungs. Two blind settings are trained in full, and later the one that the
-low rungs favour. If that does worse than they did, the rest of the budget goes to full trainings.
+low rungs favour. If that does worse than they did, or the first rung had all three in the wrong order, the low rungs
+are ignored from then on.
 """
 
+import itertools
 import math
 import statistics
 from collections.abc import Iterator
@@ -26,7 +28,7 @@ TEST_PROGRESS = 0.2
 class Adaptive(ASHA):
     def opening(self) -> Opening:
         bracket = self._bracket()
-        level = self.levels[-1] if bracket != ORDINARY or self._misled() else self._stage()
+        level = self.levels[-1] if bracket != ORDINARY or self.misled else self._stage()
         return Opening(level if self._pauses else self.full, bracket, floor=level)
 
     def objection(self, trial: Record, check: Number) -> str | None:
@@ -37,7 +39,7 @@ class Adaptive(ASHA):
             goes_on = needed or not ahead > HOPELESS * len(rung) >= 3
         else:
             goes_on = ahead < max(1, self._places(check)) and self._has_room(check, trial)
-        if goes_on or self._misled():
+        if goes_on or self.misled:
             return None
         return f"it came {ahead + 1} of {len(rung)}, and only a few go on from there"
 
@@ -78,10 +80,13 @@ class Adaptive(ASHA):
         due = BLIND in history.brackets and FAVOURITE not in history.brackets
         return FAVOURITE if due and self.allowance.progress >= TEST_PROGRESS else ORDINARY
 
-    def _misled(self) -> bool:
-        brackets, goals = self.history.brackets, self.history.goals
-        blind, favourite = (
-            [goals.loss(trial.metrics) for trial in brackets.get(bracket, []) if trial.phase == "Succeeded"]
-            for bracket in (BLIND, FAVOURITE)
-        )
-        return bool(blind and favourite) and favourite[0] > statistics.fmean(blind)
+    @property
+    def misled(self) -> bool:
+        brackets, loss, first = self.history.brackets, self.history.goals.loss, self.levels[0]
+        blind, favourite = ([t for t in brackets.get(key, []) if t.phase == "Succeeded"] for key in (BLIND, FAVOURITE))
+        if not (blind and favourite):
+            return False
+        by_result = sorted(blind + favourite, key=lambda trial: loss(trial.metrics))
+        early = [loss(trial.rungs[first]) for trial in by_result if first in trial.rungs]
+        reversed_order = len(early) > len(BLIND_TRIALS) and all(a > b for a, b in itertools.pairwise(early))
+        return reversed_order or loss(favourite[0].metrics) > statistics.fmean(loss(trial.metrics) for trial in blind)

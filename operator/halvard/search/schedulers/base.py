@@ -57,6 +57,11 @@ class Scheduler:
         """Why a trial that has just reached this check should stop."""
         return None
 
+    @property
+    def misled(self) -> bool:
+        """Whether the low rungs have proved to mislead."""
+        return False
+
     def opening(self) -> Opening:
         """Where the next new trial runs to."""
         return Opening(self.full)
