@@ -147,3 +147,13 @@ def test_the_noise_is_the_default_tolerance():
 def test_what_auto_chooses(fields, chosen):
     choice = Search(spec(sampler="auto", **fields)).choice
     assert (choice.sampler, choice.scheduler) == chosen and choice.why
+
+
+def test_a_favourite_that_loses_by_a_hair_does_not_end_pruning():
+    search = Search(spec(CUBE, "auto", fidelity=epochs(9), budget={"trials": 40}))
+
+    def loss(job, step):
+        return 1e-4 * (distance(job.params) + (job.trial > 6)) if step == 9 else distance(job.params)
+
+    drive(search, loss)
+    assert not search.scheduler.misled and counts(search)["Pruned"] >= 20

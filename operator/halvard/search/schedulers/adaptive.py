@@ -4,8 +4,8 @@ Short runs find the region, and longer ones tell good settings apart within it, 
 proposes many near neighbours of its best, so few are promoted: the next stage's new trials inherit what they showed.
 
 A large budget can afford a test of the low rungs. Two blind settings are trained in full, and later the one that the
-low rungs favour. If that does worse than they did, or the first rung had all three in the wrong order, the low rungs
-are ignored from then on.
+low rungs favour. If that does clearly worse than they did, or the first rung had all three in the wrong order, the
+low rungs are ignored from then on.
 """
 
 import itertools
@@ -23,6 +23,8 @@ BLIND, FAVOURITE, ORDINARY = range(3)  # brackets: the first two are those of th
 BLIND_TRIALS = (4, 6)  # past those that priors and warm starts choose, and before the model takes over
 TESTED_BUDGET = 18  # full trainings
 TEST_PROGRESS = 0.2
+MARGIN = 0.1  # of the spread. On an easy task all three do well, and noise decides between them
+STARTERS = 10
 
 
 class Adaptive(ASHA):
@@ -89,4 +91,12 @@ class Adaptive(ASHA):
         by_result = sorted(blind + favourite, key=lambda trial: loss(trial.metrics))
         early = [loss(trial.rungs[first]) for trial in by_result if first in trial.rungs]
         reversed_order = len(early) > len(BLIND_TRIALS) and all(a > b for a, b in itertools.pairwise(early))
-        return reversed_order or loss(favourite[0].metrics) > statistics.fmean(loss(trial.metrics) for trial in blind)
+        behind = loss(favourite[0].metrics) - statistics.fmean(loss(trial.metrics) for trial in blind)
+        return reversed_order or behind > MARGIN * self._spread()
+
+    def _spread(self) -> float:
+        """From the best to the median of the first trials, at the first rung."""
+        history, first = self.history, self.levels[0]
+        starters = itertools.islice(history.records.values(), STARTERS)
+        losses = [history.goals.loss(trial.rungs[first]) for trial in starters if first in trial.rungs] or [0]
+        return statistics.median(losses) - min(losses)
