@@ -8,6 +8,8 @@ from halvard.api.base import Metadata, Model, Params
 from halvard.api.rules import Rule
 from halvard.api.spec import StudySpec
 
+StudyPhase = Literal["Pending", "Running", "Suspended", "Succeeded", "Failed"]
+
 
 class Condition(Model):
     """One aspect of the study's state."""
@@ -72,7 +74,7 @@ class Best(Model):
 class StudyStatus(Model):
     """How the study is going."""
 
-    phase: Literal["Pending", "Running", "Suspended", "Succeeded", "Failed"] = "Pending"
+    phase: StudyPhase = "Pending"
     """The state in one word; `conditions` give the reasons."""
     observed_generation: int = -1
     """The generation of the spec that the operator has acted on."""

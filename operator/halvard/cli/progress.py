@@ -13,13 +13,13 @@ from rich.table import Table
 from rich.text import Text
 
 from halvard.api import results
+from halvard.api.cause import Cause
 from halvard.api.duration import seconds
 from halvard.api.study import Study, StudyStatus, TrialCounts
 from halvard.api.trial import Trial
 from halvard.cli import text
 from halvard.cli.tables import trial_table
 from halvard.cli.terminal import Terminal
-from halvard.control.ports import Cause
 from halvard.local.store import Observer
 
 LEADERS, MOST_ROWS = 5, 20

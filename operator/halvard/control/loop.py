@@ -9,7 +9,7 @@ import time
 
 from halvard.api.base import Params
 from halvard.api.cause import Cause
-from halvard.api.study import Study, StudyStatus
+from halvard.api.study import Study, StudyPhase, StudyStatus
 from halvard.api.trial import Trial
 from halvard.control import past, status
 from halvard.control.assignment import assign, stored_run_id
@@ -88,7 +88,7 @@ class StudyLoop:
         return found
 
     @staticmethod
-    def _paused(study: Study) -> tuple[status.Phase, status.Facts]:
+    def _paused(study: Study) -> tuple[StudyPhase, status.Facts]:
         return status.suspended() if study.spec.suspend else ("Pending", {"Ready": (False, INTERRUPTED)})
 
     async def _recover(self, trials: list[Trial], earlier: list[list[Params]]) -> None:
@@ -195,14 +195,14 @@ class StudyLoop:
         if self._study.status.phase not in ("Succeeded", "Failed") or not self._ending():
             await self._publish(self._study, *status.going(self._search, self._launcher.obstacle()))
 
-    async def _declare(self, phase: status.Phase, facts: status.Facts) -> None:
+    async def _declare(self, phase: StudyPhase, facts: status.Facts) -> None:
         """Publishes the state of a study that has no search yet."""
         old = self._study.status
         if (new := status.state(old, self._study.metadata.generation, phase, facts)) != old:
             await status.publish(self._store, old, new)
             self._study.status = new
 
-    async def _publish(self, study: Study, phase: status.Phase, facts: status.Facts, force: bool = False) -> None:
+    async def _publish(self, study: Study, phase: StudyPhase, facts: status.Facts, force: bool = False) -> None:
         async with self._publishing:
             old = self._study.status
             new = status.progress(old, self._search, self._clock.active_seconds)

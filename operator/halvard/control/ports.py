@@ -11,18 +11,6 @@ from halvard.api.study import Study, StudyStatus
 from halvard.api.trial import Trial
 from halvard_trial.protocol import Assignment, Update
 
-__all__ = [
-    "Archive",
-    "CannotRunError",
-    "Cause",
-    "Launcher",
-    "NoSourceError",
-    "Store",
-    "Worker",
-    "WorkerLostError",
-    "Workspace",
-]
-
 
 class WorkerLostError(Exception):
     """The worker is gone. Its trial runs again, unless the trial itself is to blame."""

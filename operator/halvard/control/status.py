@@ -1,16 +1,13 @@
 """The Study's status. Helm and Flux read `Ready` and `Stalled`; `Complete` and `Failed` mean what a Job's do."""
 
-from typing import Literal
-
 from halvard.api.cause import Cause
-from halvard.api.study import Condition, StudyStatus, TrialCounts
+from halvard.api.study import Condition, StudyPhase, StudyStatus, TrialCounts
 from halvard.control.ledger import timestamp
 from halvard.control.ports import Store
 from halvard.search import Search
 from halvard.search.endings import Ending
 from halvard.search.record import Record
 
-Phase = Literal["Pending", "Running", "Suspended", "Succeeded", "Failed"]
 Facts = dict[str, tuple[bool, Cause]]
 
 SUSPENDED = Cause("Suspended", "Set spec.suspend to false to carry on.")
@@ -33,7 +30,7 @@ def progress(old: StudyStatus, search: Search, active_seconds: float) -> StudySt
     )
 
 
-def going(search: Search, obstacle: Cause | None) -> tuple[Phase, Facts]:
+def going(search: Search, obstacle: Cause | None) -> tuple[StudyPhase, Facts]:
     ready = bool(search.history.phases["Running"] or (search.next_trial and not obstacle))
     state = RUNNING if ready else obstacle or STARTING
     facts = {"Ready": (ready, state), "Complete": (False, Cause(state.reason, ""))}
@@ -42,15 +39,15 @@ def going(search: Search, obstacle: Cause | None) -> tuple[Phase, Facts]:
     return "Running" if search.next_trial else "Pending", facts
 
 
-def waiting(cause: Cause) -> tuple[Phase, Facts]:
+def waiting(cause: Cause) -> tuple[StudyPhase, Facts]:
     return "Pending", {"Ready": (False, cause), "Complete": (False, Cause(cause.reason, "")), "Waiting": (True, cause)}
 
 
-def suspended() -> tuple[Phase, Facts]:
+def suspended() -> tuple[StudyPhase, Facts]:
     return "Suspended", {"Ready": (True, SUSPENDED), "Complete": (False, SUSPENDED), "Suspended": (True, SUSPENDED)}
 
 
-def ended(ending: Ending) -> tuple[Phase, Facts]:
+def ended(ending: Ending) -> tuple[StudyPhase, Facts]:
     if not ending.failed:
         return "Succeeded", {"Ready": (True, ending), "Complete": (True, ending)}
     brief = Cause(ending.reason, _first_line(ending))
@@ -73,7 +70,7 @@ def advice(search: Search) -> Facts:
     return {"Pruning": (False, Cause("NoSteps", message))}
 
 
-def state(status: StudyStatus, generation: int | None, phase: Phase, facts: Facts) -> StudyStatus:
+def state(status: StudyStatus, generation: int | None, phase: StudyPhase, facts: Facts) -> StudyStatus:
     """The status with this phase and these conditions, each dated from when it last changed."""
     since = {(old.type, old.status == "True"): old.last_transition_time for old in status.conditions}
     conditions = [

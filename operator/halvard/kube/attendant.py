@@ -6,7 +6,7 @@ import logging
 
 from halvard.api.base import Metadata
 from halvard.api.cause import Cause
-from halvard.api.study import Study, StudyStatus
+from halvard.api.study import Study, StudyPhase, StudyStatus
 from halvard.api.validation import InvalidStudyError, check_edit, parse_study
 from halvard.control import status
 from halvard.control.loop import StudyLoop
@@ -104,7 +104,7 @@ class Attendant:
         if body := await self._fetch():
             await self._declare(body, "Pending", {"Ready": (False, cause), "Waiting": (True, cause)})
 
-    async def _declare(self, body: Body, phase: status.Phase, facts: status.Facts) -> None:
+    async def _declare(self, body: Body, phase: StudyPhase, facts: status.Facts) -> None:
         old = StudyStatus.model_validate(body.get("status", {}))
         new = status.state(old, body["metadata"]["generation"], phase, facts)
         await status.publish(ClusterStore(self._api, self.metadata, old), old, new)

@@ -7,8 +7,9 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from weakref import WeakSet
 
+from halvard.api.cause import Cause
 from halvard.api.spec import StudySpec
-from halvard.control.ports import Cause, Worker, Workspace
+from halvard.control.ports import Worker, Workspace
 from halvard.local.folder import StudyFolder
 from halvard.local.mirror import Copies, mirror, tidy
 from halvard.local.worker import LocalWorker

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Protocol
 
+from halvard.api.cause import Cause
 from halvard.api.study import Study, StudyStatus
 from halvard.api.trial import Trial
-from halvard.control.ports import Cause
 from halvard.local.files import write_atomically
 from halvard.local.folder import StudyFolder, study_json, trial_json
 

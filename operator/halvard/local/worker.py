@@ -14,8 +14,9 @@ from pathlib import Path
 from subprocess import PIPE, STDOUT
 from typing import Any, Self
 
+from halvard.api.cause import Cause
 from halvard.control.client import WorkerClient, token_hash
-from halvard.control.ports import CannotRunError, Cause, WorkerLostError
+from halvard.control.ports import CannotRunError, WorkerLostError
 from halvard_trial.protocol import TOKEN_HASH_VARIABLE, Assignment, Update
 
 # -P keeps the project's own modules from shadowing the worker's.

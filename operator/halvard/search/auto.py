@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
+from halvard.api.methods import OWN_SAMPLER
 from halvard.api.spec import StudySpec
 from halvard.search.dimensions import dimension
 
-OWN_SAMPLERS = ("bohb", "priorband")
 SMALL_SPACE = 500
 
 
@@ -39,7 +39,7 @@ def _is_small(spec: StudySpec) -> bool:
 
 
 def _sampler(spec: StudySpec, scheduler: str) -> tuple[str, str]:
-    if scheduler in OWN_SAMPLERS:
+    if scheduler in OWN_SAMPLER:
         return scheduler, f"{scheduler} brings its own sampler."
     if scheduler == "pbt":
         return "sobol", "The first generation is spread evenly."
