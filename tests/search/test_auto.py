@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from halvard import Search
+from halvard.search.samplers import gp
 from tests.support.searching import X, counts, drive, epochs, spec
 
 PLANE = [X, X | {"name": "y"}]
@@ -104,6 +105,41 @@ def test_a_long_study_keeps_closing_in():
     search = Search(spec([X | {"prior": {"value": 0.9}}, PLANE[1]], "auto", budget={"trials": 300}))
     drive(search, lambda job, step: distance(job.params), 2)
     assert search.best.score < 1e-7
+
+
+def test_a_long_study_leaves_a_false_valley():
+    def loss(job, step):
+        return sum(min((value - 0.55) ** 2 + 0.1, 30 * (value - 0.08) ** 2) for value in job.params.values())
+
+    assert all(best.score < 0.1 for best in winners(loss, seeds=2, budget={"trials": 600}))
+
+
+def test_full_trainings_keep_clear_of_the_extremes_that_short_runs_favour(monkeypatch):
+    def loss(job, step):
+        return distance(job.params, 0.45) if step == 27 else distance(job.params, 0.45 + (27 - step) / 40) + 1 / step
+
+    def score():
+        return statistics.mean(best.score for best in winners(loss, fidelity=epochs(), budget={"fullTrainings": 10}))
+
+    wary = score()
+    monkeypatch.setattr(gp, "FEW_IN_FULL", 0)
+    assert wary < 0.8 * score()
+
+
+def test_under_a_deadline_the_first_trial_is_trained_in_full():
+    search = Search(spec(PLANE, "auto", fidelity=epochs(9, promotion="resume"), budget={"duration": "1h"}))
+    assert [search.ask().resource for _ in range(3)] == [9, 1, 1]
+
+
+def test_near_a_deadline_it_chooses_what_can_still_finish():
+    search = Search(spec(PLANE, "auto", budget={"duration": "1h"}))
+    for _ in range(12):
+        job = search.ask()
+        search.report(job.trial, None, {"loss": job.params["x"] - job.params["y"]})
+        search.charge(job.trial, 100 ** job.params["y"])
+        search.finish(job.trial)
+    search.update(elapsed=3590)
+    assert search.best.params["y"] > 0.9 and 100 ** search.ask().params["y"] < 15
 
 
 def test_a_deadline_favours_quick_settings():

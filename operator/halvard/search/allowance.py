@@ -30,8 +30,17 @@ class Allowance:
         return self.budget.full_trainings * self.full - history.spent - promised + 1e-9
 
     @property
+    def seconds(self) -> float:
+        return seconds(self.budget.duration) - self.elapsed if self.budget.duration else math.inf
+
+    @property
     def out_of_time(self) -> bool:
-        return self.budget.duration is not None and self.elapsed >= seconds(self.budget.duration)
+        return self.seconds <= 0
+
+    @property
+    def timed(self) -> bool:
+        """Whether the deadline is the nearest limit."""
+        return self.budget.duration is not None and self.elapsed / seconds(self.budget.duration) >= self.progress
 
     @property
     def progress(self) -> float:

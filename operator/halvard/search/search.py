@@ -194,9 +194,10 @@ class Search:
 
     def _request(self) -> Request:
         opening, rng = self.scheduler.opening(), np.random.default_rng([self.spec.search.seed, self.next_trial])
-        rung = bisect_left(self.history.levels, opening.floor or opening.resource or 0)
-        timed = bool(self.spec.budget.duration)
-        return Request(self.next_trial, rung, self._allowance.progress, timed, rng, self.scheduler.misled)
+        sure = opening.floor or opening.resource or 0
+        rung = bisect_left(self.history.levels, sure)
+        slowest = self._allowance.seconds / (sure or 1) if self.spec.budget.duration else None
+        return Request(self.next_trial, rung, self._allowance.progress, slowest, rng, opening.heeds)
 
     def _homework(self) -> Callable[[], Homework] | None:
         if self.scheduler.opening().params:

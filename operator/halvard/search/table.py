@@ -1,13 +1,15 @@
 """The history as arrays. A sampler works on a copy, so it can think in another thread while reports arrive."""
 
 from dataclasses import dataclass, fields, replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from halvard.search import pareto
 from halvard.search.dimensions import Array
+
+Heeds = Literal["all", "low", "last"]  # the rungs by which a setting is chosen
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,9 @@ class Modeller:
         self._kernel = Kernel(self._features.owner, np.log(resources / resources[-1]))
         self._settings: dict[Hashable, tuple[int, Array]] = {}
 
-    def fit(self, name: Hashable, region: Region, targets: Callable[[Table], Array]) -> Model | None:
+    def fit(
+        self, name: Hashable, region: Region, targets: Callable[[Table], Array], late_rim: float | None = None
+    ) -> Model | None:
         """None while there are too few results. A quantity with no `name` differs each time, and is fitted anew."""
 
         def points(rows: Array) -> Array:
@@ -65,7 +67,7 @@ class Modeller:
             self._settings[name, region.breadth] = mark, settings
         running = np.flatnonzero(table.active)[-MOST_PENDING:]
         pending = Inputs(everywhere[running], table.targets[running], running)
-        return Model(Posterior(self._kernel, settings, inputs, observed, pending), points, unit)
+        return Model(Posterior(self._kernel, settings, inputs, observed, pending, late_rim), points, unit)
 
 
 def _observations(points: Array, values: Array) -> tuple[Inputs, Array, float]:

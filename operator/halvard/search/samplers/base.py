@@ -16,7 +16,7 @@ from halvard.api.spec import SearchSettings
 from halvard.search.dimensions import Array
 from halvard.search.history import History
 from halvard.search.knowledge import Knowledge
-from halvard.search.table import Table
+from halvard.search.table import Heeds, Table
 
 DRAWS = 64
 FORGOTTEN = 500  # trials, after which the priors have no weight worth computing
@@ -29,9 +29,11 @@ class Request:
     number: int
     rung: int  # the one that it is sure to reach
     progress: float  # how much of the budget is gone, from 0 to 1
-    timed: bool  # the budget is a duration, so a quick trial is worth more
+    slowest: (
+        float | None
+    )  # under a deadline, the seconds for each unit of the resource at which it would just get there
     rng: np.random.Generator
-    misled: bool = False  # the low rungs have proved to mislead
+    heeds: Heeds = "all"
 
 
 class Sampler(ABC):

@@ -17,6 +17,7 @@ from halvard.search.dimensions import Array
 from halvard.search.gp import region as regions
 from halvard.search.gp import targets
 from halvard.search.gp.model import Model, Modeller
+from halvard.search.gp.posterior import LATE_RIM
 from halvard.search.gp.region import Region
 from halvard.search.history import History
 from halvard.search.knowledge import Knowledge
@@ -28,7 +29,10 @@ Score = Callable[[Array], Array]
 FULL_STARTERS = 4
 CHEAP_STARTERS = 10
 LEADERS = 5
-HASTE = 0.2  # the power of a trial's time by which its promise is divided, at the start
+FEW_IN_FULL = 7
+BOLDNESS = 0.9  # the share by which the uncertainty is widened, at the start
+JUMPS = 0.25  # the share of a long study's trials that redraw one parameter of the leader
+HASTE = 0.5  # the power of a trial's time by which its promise is divided, at the start
 LONGEST_FRONT = {2: 64, 3: 20, 4: 10}  # by the number of objectives, since the boxes below it multiply
 
 
@@ -38,14 +42,16 @@ class GP(Learner):
         self._modeller, self._has_rungs = Modeller(self.space, history.levels), len(history.levels) > 1
 
     def propose(self, table: Table, request: Request) -> Iterable[Array]:
-        if request.misled:
-            table.losses[:, :-1] = np.nan
+        if request.heeds != "all":
+            table.losses[:, slice(-1) if request.heeds == "last" else -1] = np.nan
         starters = CHEAP_STARTERS if self._has_rungs and request.progress < 0.2 else FULL_STARTERS
         if table.known.any(axis=1).sum() < starters:
             return [self._starter(table, request)]
         mixed = self.settings.multi_objective == "parego"
         table = table.scalarised(request.rng) if mixed else table
         region = regions.choose(self.space, table, _leaders(table), request.rung, request.rng)
+        if region.breadth and request.rng.random() < JUMPS:
+            return _jumps(region.leaders[0], request.rng)
         scores = [*self._gain(region, request, mixed), *self._chances(region), *self._haste(region, request)]
         if self.beliefs:
             scores.append(lambda rows: np.asarray(self.preference(rows, table, request)))
@@ -90,6 +96,7 @@ class GP(Learner):
                 None if mixed else index,
                 region,
                 partial(targets.losses, objective=index, rung=request.rung, squeeze=squeeze),
+                self._late_rim(table, request),
             )
             for index in range(objectives if len(feasible) else 0)
         )
@@ -113,12 +120,18 @@ class GP(Learner):
 
             yield gain
 
+    def _late_rim(self, table: Table, request: Request) -> float | None:
+        """Short runs may go to the corners, where they are sometimes right. Many full ones need no such hint."""
+        if not self._has_rungs or request.heeds != "all" or table.known[:, -1].sum() >= FEW_IN_FULL:
+            return None
+        return LATE_RIM if request.rung == table.losses.shape[1] - 1 else 0
+
     def _boldness(self, table: Table, request: Request) -> float:
         """A factor on the uncertainty. Short runs make exploring cheap, but the first full one must be a safe bet."""
         last = table.losses.shape[1] - 1
         if request.rung == last > 0 and not (table.known[:, -1] | (table.active & (table.targets == last))).any():
             return 0.5
-        return 1 + (0.9 if self._has_rungs else 0.5) * (1 - request.progress)
+        return 1 + BOLDNESS * (1 - request.progress)
 
     def _chances(self, region: Region) -> Iterator[Score]:
         def within(model: Model, rows: Array) -> Array:
@@ -130,8 +143,24 @@ class GP(Learner):
                 yield partial(within, model)
 
     def _haste(self, region: Region, request: Request) -> Iterator[Score]:
-        if request.timed and (model := self._modeller.fit("pace", region, targets.paces)):
-            yield lambda rows: -HASTE * (1 - request.progress) * model.unit * model.mean(rows)
+        """Prefers what is quick, and shuns what the deadline would cut off."""
+        if request.slowest and (model := self._modeller.fit("pace", region, targets.paces)):
+            limit = np.log(request.slowest) / model.unit - model.posterior.level
+
+            def haste(rows: Array) -> Array:
+                mean, deviation = model.predict(rows)
+                return np.asarray(
+                    log_ndtr((limit - mean) / deviation) - HASTE * (1 - request.progress) * model.unit * mean
+                )
+
+            yield haste
+
+
+def _jumps(leader: Array, rng: np.random.Generator) -> Array:
+    """A local model cannot see past the ridge round its valley, and parameters often have their best values alone."""
+    rows = np.tile(leader, (8, 1))
+    rows[np.arange(len(rows)), rng.integers(len(leader), size=len(rows))] = np.nan
+    return np.where(np.isnan(rows), rng.random(rows.shape), rows)
 
 
 def _leaders(table: Table) -> pareto.Lines:

@@ -11,6 +11,7 @@ from halvard.search.allowance import Allowance
 from halvard.search.history import History
 from halvard.search.record import Record
 from halvard.search.schedulers import ladder
+from halvard.search.table import Heeds
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Opening:
     floor: Number | None = None  # in a run that may be stopped, the first step at which it is compared
     parent: Parent | None = None
     params: Params | None = None  # when they are not the sampler's to choose
+    heeds: Heeds = "all"
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,6 @@ class Scheduler:
     def objection(self, trial: Record, check: Number) -> str | None:
         """Why a trial that has just reached this check should stop."""
         return None
-
-    @property
-    def misled(self) -> bool:
-        """Whether the low rungs have proved to mislead."""
-        return False
 
     def opening(self) -> Opening:
         """Where the next new trial runs to."""
