@@ -6,6 +6,9 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
+# One leads, and the others stand by to take over.
+replicas: 2
+
 # The namespaces whose studies are run; they must exist. Empty means all, which takes a ClusterRole.
 watchNamespaces: []
 
@@ -28,6 +31,17 @@ podMonitors:
   interval: 15s
   # Those by which your Prometheus selects PodMonitors.
   labels: {}
+alerts:
+  # A PrometheusRule.
+  enabled: false
+  # Those by which your Prometheus selects rules.
+  labels: {}
+
+dashboard:
+  # A ConfigMap with a Grafana dashboard.
+  enabled: false
+  # Those by which Grafana's sidecar finds dashboards.
+  labels: {grafana_dashboard: "1"}
 
 resources:
   requests: {cpu: 100m, memory: 256Mi}

@@ -680,8 +680,15 @@ spec:
                     type: integer
                     minimum: 0
                     maximum: 1000
-                    description: How many `nvidia.com/gpu` each trial requests.
+                    description: How many `nvidia.com/gpu` each worker requests.
                     default: 0
+                  perWorker:
+                    type: integer
+                    minimum: 1
+                    maximum: 32
+                    description: How many trials run at once in one worker, sharing its `gpus` and `resources`.
+                      `parallelism` counts trials.
+                    default: 1
                   resources:
                     type: object
                     properties:

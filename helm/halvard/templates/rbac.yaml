@@ -4,7 +4,8 @@ rules:
   - {apiGroups: [halvard.dev], resources: [trials], verbs: [list, create]}
   - {apiGroups: [halvard.dev], resources: [studies/status, trials/status], verbs: [patch]}
   - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
-  - {apiGroups: [""], resources: [configmaps, events], verbs: [create]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [create]}
+  - {apiGroups: [""], resources: [events], verbs: [list, create]}
 {{- end }}
 
 {{- define "halvard.subjects" }}

@@ -20,6 +20,7 @@ EDITABLE = (
     "parallelism",
     "suspend",
     "trial.gpus",
+    "trial.perWorker",
     "trial.resources",
     "trial.timeout",
     "trial.reuse",

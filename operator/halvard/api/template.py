@@ -90,7 +90,9 @@ class TrialTemplate(Model):
     env: Annotated[list[EnvVar], Schema(maxItems=256)] | None = None
     """Environment variables."""
     gpus: Annotated[int, Schema(minimum=0, maximum=1000)] = 0
-    """How many `nvidia.com/gpu` each trial requests."""
+    """How many `nvidia.com/gpu` each worker requests."""
+    per_worker: Annotated[int, Schema(minimum=1, maximum=32)] = 1
+    """How many trials run at once in one worker, sharing its `gpus` and `resources`. `parallelism` counts trials."""
     resources: Resources | None = None
     """Requests and limits, as a container has."""
     timeout: Duration | None = None
