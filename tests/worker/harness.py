@@ -1,14 +1,17 @@
 """Drives a real worker process over HTTP, as the operator does."""
 
+import copy
 import hashlib
 import http.client
 import itertools
 import json
 import os
+import socket
 import subprocess
 import sys
 import textwrap
 import time
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -17,6 +20,7 @@ from halvard_trial.protocol import TOKEN_HASH_VARIABLE, Assignment
 
 TOKEN = "open-sesame"
 ENV = {**os.environ, TOKEN_HASH_VARIABLE: hashlib.sha256(TOKEN.encode()).hexdigest()}
+MODULE = [sys.executable, "-m", "halvard_trial"]
 ATTACHED = ["--host", "127.0.0.1", "--port", "0", "--attached"]
 
 
@@ -54,16 +58,43 @@ def is_gone(pid):
         return True
 
 
+def free_ports(count):
+    """The first of `count` in a row."""
+    while True:
+        with suppress(OSError, OverflowError), ExitStack() as held:
+            first = held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+            for port in range(first + 1, first + count):
+                held.enter_context(socket.create_server(("127.0.0.1", port)))
+            return first
+
+
+def answers(port):
+    with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)):
+        return True
+
+
 class Worker:
-    def __init__(self, folder, command=(sys.executable, "-m", "halvard_trial"), env=None, port=None):
+    def __init__(self, folder, command=MODULE, env=None, port=None):
         self.folder = folder
         self._numbers = itertools.count()
         arguments = ATTACHED if port is None else ["--host", "127.0.0.1", "--port", str(port)]
         self.process = subprocess.Popen(
             [*command, *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=ENV | (env or {}), cwd=folder
         )
-        self.port = port or int(self.process.stdout.readline())
-        self._connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+        self._connect(port or int(self.process.stdout.readline()))
+
+    def _connect(self, port):
+        self.port = port
+        assert eventually(lambda: answers(port))
+        self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
+
+    @contextmanager
+    def slot(self, number):
+        """Another worker of the same container."""
+        other = copy.copy(self)
+        other._connect(self.port + number)
+        with closing(other._connection):
+            yield other
 
     def close(self):
         self._connection.close()

@@ -1,7 +1,5 @@
-import socket
 import sys
 import zipfile
-from contextlib import suppress
 from pathlib import Path
 
 import prometheus_client
@@ -9,7 +7,7 @@ import pytest
 
 import halvard_trial
 from halvard_trial.protocol import banner
-from tests.worker.harness import eventually, is_gone, launcher, settled
+from tests.worker.harness import eventually, free_ports, is_gone, launcher, settled
 
 FAMILY = ["sh", "-c", "sleep 600 & echo loss=$! && wait"]
 
@@ -47,14 +45,7 @@ def test_a_forgotten_worker_exits(new_worker):
 
 
 def test_a_pods_log_mirrors_each_run(new_worker):
-    def answers():
-        with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)):
-            return True
-
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    worker = new_worker(port=port)
-    assert eventually(answers)
+    worker = new_worker(port=free_ports(1))
     worker.start(command=["printf", r"\033[1mone"]).finish()
     worker.function("print('two', file=sys.stderr)").finish()
     worker.process.terminate()

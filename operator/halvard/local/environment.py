@@ -9,9 +9,8 @@ from halvard.api.spec import StudySpec
 from halvard.api.template import TrialTemplate
 from halvard.control.assignment import fixed_env
 from halvard.local.folder import LocalError
+from halvard_trial import threads
 from halvard_trial.placeholders import expand
-
-THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 def working_directory(template: TrialTemplate, manifest_folder: Path) -> Path:
@@ -27,11 +26,7 @@ def worker_environment(spec: StudySpec, inherited: Mapping[str, str]) -> dict[st
     environment = dict(inherited)
     if not (inherited.get("VIRTUAL_ENV") or inherited.get("CONDA_PREFIX")):
         environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), inherited.get("PATH", os.defpath)])
-    environment |= _declared(spec, inherited)
-
-    # Each numerical library would take every core, and parallel trials would then crawl.
-    threads = environment.get("OMP_NUM_THREADS", str(max(1, _cores() // spec.parallelism)))
-    return dict.fromkeys(THREAD_VARIABLES, threads) | environment
+    return threads.divided(environment | _declared(spec, inherited), spec.parallelism)
 
 
 def _declared(spec: StudySpec, inherited: Mapping[str, str]) -> dict[str, str]:
@@ -47,9 +42,3 @@ def _declared(spec: StudySpec, inherited: Mapping[str, str]) -> dict[str, str]:
                 f"Set {variable.name} in your environment to run the study here."
             )
     return declared
-
-
-def _cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from halvard_trial.mirror import Mirror
 from halvard_trial.output import Tail
 from halvard_trial.protocol import Assignment, banner
 
@@ -15,7 +16,7 @@ LOG_NAME = "output.log"
 class Log:
     """Each run's file stays open until the next begins, for what a function's threads print after it returns."""
 
-    def __init__(self, mirror: BinaryIO | None) -> None:
+    def __init__(self, mirror: Mirror | None) -> None:
         self._mirror = mirror
         self._file: BinaryIO | None = None
         self._line_break = ""  # what it takes to reach the start of a line
@@ -26,7 +27,9 @@ class Log:
             with suppress(OSError):
                 self._file.close()
         self._file, self.tail = None, Tail()
-        _write(self._mirror, f"{self._line_break}{banner(assignment.number)}\n".encode())
+        if self._mirror:
+            self._mirror.begin(assignment.number)
+            self._mirror.write(f"{banner(assignment.number)}\n".encode())
         self._line_break = ""
         Path(assignment.directory).mkdir(parents=True, exist_ok=True)
         self._file = (Path(assignment.log_directory or assignment.directory) / LOG_NAME).open("ab")
@@ -40,14 +43,15 @@ class Log:
         self.tail.feed(line.encode(), "halvard")
         self._copy(f"{self._line_break}{line}".encode())
 
+    def end(self) -> None:
+        if self._mirror:
+            self._mirror.end_line()
+
     def _copy(self, data: bytes) -> None:
-        _write(self._file, data)
-        _write(self._mirror, data)
+        if self._file:
+            with suppress(OSError):  # a full disk costs the log, not the training
+                self._file.write(data)
+                self._file.flush()
+        if self._mirror:
+            self._mirror.write(data)
         self._line_break = "" if data.endswith(b"\n") else "\n"
-
-
-def _write(file: BinaryIO | None, data: bytes) -> None:
-    if file:
-        with suppress(OSError):  # a full disk costs the log, not the training
-            file.write(data)
-            file.flush()

@@ -12,6 +12,7 @@ from halvard_trial.worker import failures, function, snapshots
 from halvard_trial.worker.command import CommandJob
 from halvard_trial.worker.events import Events
 from halvard_trial.worker.family import Family
+from halvard_trial.worker.idleness import Idleness
 from halvard_trial.worker.job import Job
 from halvard_trial.worker.log import Log
 from halvard_trial.worker.run import Run
@@ -24,7 +25,7 @@ _INTERRUPTED = Result("interrupted", message="the worker was shut down")
 
 
 class Supervisor:
-    def __init__(self, family: Family, log: Log) -> None:
+    def __init__(self, family: Family, log: Log, idleness: Idleness, slot: int) -> None:
         self.run: Run | None = None
         self.is_leaving = False
         self._is_abandoned = False
@@ -32,14 +33,15 @@ class Supervisor:
         self._log = log
         self._events = Events()
         self._assigning = threading.Lock()
-        self._last_contact = time.monotonic()
+        self._idleness = idleness
+        self._slot = slot
         self._host: function.Host | None = None
         self._has_run = False
 
     # For the HTTP threads and the signal handlers.
 
     def note_contact(self) -> None:
-        self._last_contact = time.monotonic()
+        self._idleness.note_contact()
 
     def assign(self, assignment: Assignment) -> bool:
         """False while another run is under way."""
@@ -72,8 +74,8 @@ class Supervisor:
     def serve(self) -> None:
         try:
             while run := self._next_run():
-                self._carry_out(run)
-                self.note_contact()  # an operator that was away gets the full time to come for the result
+                with self._idleness.busy(self._slot):
+                    self._carry_out(run)
                 if self.is_leaving and not self._is_abandoned:
                     run.collected.wait(FAREWELL_SECONDS)
         finally:
@@ -83,9 +85,10 @@ class Supervisor:
         while True:
             if self.run and self.run.result is None:
                 return self.run
-            if self.is_leaving or time.monotonic() >= self._last_contact + IDLE_SECONDS:
+            deadline = self._idleness.since() + IDLE_SECONDS
+            if self.is_leaving or time.monotonic() >= deadline:
                 return None
-            self._events.wait(self._last_contact + IDLE_SECONDS)
+            self._events.wait(deadline)
             self._family.reap()
             if self._host and self._host.process.exit_code is not None:
                 self._dismiss_host()
@@ -108,6 +111,7 @@ class Supervisor:
         if self.is_leaving and result.reason == "Crashed":  # whatever signalled us may have reached the child first
             result = replace(_INTERRUPTED, used=result.used)
         self._has_run = True
+        self._log.end()
         run.add(points, replace(result, output=self._log.tail.text(), seconds=time.monotonic() - started))
 
     def _start(self, run: Run) -> Job:
