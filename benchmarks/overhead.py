@@ -4,13 +4,26 @@ Both run one at a time, from the same image, on a cluster that this starts.
 """
 
 import argparse
+import contextlib
 import sys
 import time
+from collections.abc import Iterator
 
 from tests.support import studies
 from tests.support.cluster import Cluster, Release, images, obstacle
 
 NAMESPACE = "default"
+
+
+@contextlib.contextmanager
+def installed() -> Iterator[tuple[Cluster, Release, str]]:
+    """A new cluster, the operator on it, and the name of an image with Python."""
+    if reason := obstacle():
+        sys.exit(f"A cluster cannot start here: {reason}.")
+    with Cluster.start() as cluster:
+        operator = Release(cluster, images.operator(cluster))
+        operator.install()
+        yield cluster, operator, images.python(cluster)
 
 
 def seconds_per_trial(cluster: Cluster, image: str, count: int) -> float:
@@ -39,12 +52,7 @@ def main() -> None:
     parser.add_argument("--trials", type=int, default=500)
     parser.add_argument("--jobs", type=int, default=10)
     args = parser.parse_args()
-    if reason := obstacle():
-        sys.exit(f"A cluster cannot start here: {reason}.")
-
-    with Cluster.start() as cluster:
-        image = images.python(cluster)
-        Release(cluster, images.operator(cluster)).install()
+    with installed() as (cluster, _, image):
         job = seconds_per_job(cluster, image, args.jobs)
         trial = seconds_per_trial(cluster, image, args.trials)
 

@@ -11,19 +11,20 @@ from halvard.api.base import Params
 from halvard.api.cause import Cause
 from halvard.api.study import Study, StudyPhase, StudyStatus
 from halvard.api.trial import Trial
-from halvard.control import past, status
-from halvard.control.assignment import assign, stored_run_id
+from halvard.control import past, recovery, status
+from halvard.control.assignment import assign
 from halvard.control.clock import Clock
 from halvard.control.ledger import Ledger
 from halvard.control.pool import Pool
 from halvard.control.ports import Archive, Launcher, NoSourceError, Store, Worker, WorkerLostError
+from halvard.control.publisher import Publisher
 from halvard.control.run import Run
+from halvard.control.thinker import Thinker
 from halvard.search import Search
 from halvard.search.endings import Ending
 
 TICK = 0.25  # seconds
 STATUS_INTERVAL = 1
-CLOCK_INTERVAL = 30  # how stale `activeSeconds` may get when nothing else changes
 SOURCE_INTERVAL = 3  # between looks at a study that this one waits for
 LINGER = 15  # how long an idle worker waits for a promotion
 INTERRUPTED = Cause("Interrupted", "The run was stopped, and can be carried on.")
@@ -31,11 +32,11 @@ INTERRUPTED = Cause("Interrupted", "The run was stopped, and can be carried on."
 
 class StudyLoop:
     def __init__(self, study: Study, store: Store, launcher: Launcher, archive: Archive) -> None:
-        self._study, self._store, self._launcher, self._archive = study.model_copy(), store, launcher, archive
-        self._runs: set[Run] = set()
+        self._study, self._store, self._launcher, self._archive = study, store, launcher, archive
+        self._publisher = Publisher(store, study.status)
+        self._runs: list[Run] = []
         self._veterans: set[str] = set()  # workers that have run a trial
         self._wake = asyncio.Event()
-        self._publishing = asyncio.Lock()
         self._interrupted = False
         self._refusal: Cause | None = None  # why no worker can start
         self._prints_per_step: int | None = None
@@ -44,7 +45,7 @@ class StudyLoop:
         """Takes an edit to the fields that may change while trials run."""
         if study.spec.trial != self._study.spec.trial:
             self._refusal = None
-        self._study = study.model_copy(update={"status": self._study.status})
+        self._study = study
         self._wake.set()
 
     def interrupt(self) -> None:
@@ -53,10 +54,10 @@ class StudyLoop:
 
     async def run(self) -> StudyStatus:
         trials = await self._store.trials()
-        if (earlier := await self._await_past(begun=bool(trials or self._study.status.next_trial))) is None:
-            await self._declare(*self._paused(self._study))
-            return self._study.status
-        self._clock = Clock(self._study.status.active_seconds)
+        if (earlier := await self._await_past(begun=bool(trials or self._publisher.stored.next_trial))) is None:
+            await self._publisher.declare(self._study, *self._paused(self._study))
+            return self._publisher.stored
+        self._clock = Clock(self._publisher.stored.active_seconds)
         async with asyncio.TaskGroup() as self._tasks:
             self._pool = Pool(self._launcher, self._tasks, self._wake.set, self._refuse)
             await self._recover(trials, earlier)
@@ -69,8 +70,9 @@ class StudyLoop:
             study, ending = self._study, self._ending()
             over.set()
         await self._ledger.catch_up()
-        await self._publish(study, *(status.ended(ending) if ending else self._paused(study)), force=True)
-        return self._study.status
+        state = status.ended(ending) if ending else self._paused(study)
+        await self._publisher.report(study, self._search, self._clock.active_seconds, state, last=True)
+        return self._publisher.stored
 
     async def _await_past(self, begun: bool) -> list[list[Params]] | None:
         """The settings of each warm start's source. None if the study is stopped while it waits for one."""
@@ -83,7 +85,7 @@ class StudyLoop:
             except NoSourceError as error:
                 if self._interrupted or self._study.spec.suspend:
                     return None
-                await self._declare(*status.waiting(error.cause))
+                await self._publisher.declare(self._study, *status.waiting(error.cause))
                 await _within(SOURCE_INTERVAL, self._wake)
         return found
 
@@ -93,20 +95,18 @@ class StudyLoop:
 
     async def _recover(self, trials: list[Trial], earlier: list[list[Params]]) -> None:
         workers = await self._launcher.existing()
-        held = dict(zip(workers, await asyncio.gather(*map(_run_held_by, workers)), strict=True))
-        unfinished = {stored_run_id(t): t for t in trials if t.status.phase in ("Pending", "Running")}
-        adopted = {unfinished.pop(run).spec.number: worker for worker, run in held.items() if run in unfinished}
-        for trial in trials:
-            if trial.spec.number in adopted:
-                trial.status.phase = "Running"
-        self._search = await asyncio.to_thread(Search, self._study.spec, trials, self._study.status.next_trial, earlier)
+        adopted = await recovery.adopt(workers, trials)
+        next_trial = self._publisher.stored.next_trial
+        self._search = await asyncio.to_thread(Search, self._study.spec, trials, next_trial, earlier)
+        self._thinker = Thinker(self._search, self._tasks)
         self._ledger = Ledger(self._study.metadata, self._search.history, self._store, trials)
         for number in self._search.history.phases["Running"].keys() - adopted.keys():
             self._search.repeat(number, Cause("WorkerGone", "Its worker was gone when the study was taken up again."))
         for number, worker in adopted.items():
             self._begin(number, worker, adopted=True)
-        for worker in held.keys() - adopted.values():
-            self._pool.dismiss(worker)
+        for worker in workers:
+            if worker not in adopted.values():
+                self._pool.dismiss(worker)
 
     async def _step(self) -> bool:
         """Starts and stops what the state calls for. False once nothing is left running or to run."""
@@ -114,16 +114,16 @@ class StudyLoop:
         search, pool = self._search, self._pool
         self._clock.inform(search, self._study.spec)
         while not self._recall() and pool.idle and len(self._runs) < self._study.spec.parallelism:
-            homework = search.homework()
-            done = await asyncio.to_thread(homework) if homework else None
-            if not (job := search.ask(done)):
+            if not (job := await self._thinker.next_job()):
                 break
             self._begin(job.trial, pool.take())
             self._clock.inform(search, self._study.spec)
         if recall := self._recall():
             for run in self._runs:
-                run.recall(recall)
+                run.recall(recall, self._tasks)
         room = 0 if recall else max(0, self._study.spec.parallelism - len(self._runs))
+        if not (recall or room):
+            self._thinker.prepare()
         wanted = search.openings(room) if room else 0
         pool.resize(wanted, room, LINGER if self._runs and search.history.phases["Paused"] else 0)
         return bool(self._runs or len(pool) or wanted)
@@ -146,13 +146,13 @@ class StudyLoop:
 
     def _begin(self, number: int, worker: Worker, adopted: bool = False) -> None:
         run = Run(self._search, self._search.history.records[number], worker)
-        self._runs.add(run)
+        self._runs.append(run)
         self._tasks.create_task(self._see_through(run, adopted))
 
     async def _see_through(self, run: Run, adopted: bool) -> None:
         trial, worker, keep = run.trial, run.worker, False
         if not adopted:
-            if not self._study.status.next_trial:
+            if not self._publisher.stored.next_trial:
                 await self._publish_progress()  # this locks the fields that the first trial depends on
             await self._ledger.begin(trial, worker.name)
         entry = self._ledger.entries[trial.number]
@@ -167,6 +167,7 @@ class StudyLoop:
         else:
             run.conclude(result, entry)
             self._clock.note_run((trial.resource or 0) - trial.start, result.seconds)
+            self._thinker.note_run(result.seconds)
             self._prints_per_step = result.prints_per_step or self._prints_per_step
             # A function's process is replaced after a failure. What a command left behind goes only with its worker.
             soiled = result.outcome == "failed" and result.used and not assignment.function
@@ -192,26 +193,9 @@ class StudyLoop:
 
     async def _publish_progress(self) -> None:
         # Its pods are on their way out, and "Running" would be a step back for a study that had ended before.
-        if self._study.status.phase not in ("Succeeded", "Failed") or not self._ending():
-            await self._publish(self._study, *status.going(self._search, self._launcher.obstacle()))
-
-    async def _declare(self, phase: StudyPhase, facts: status.Facts) -> None:
-        """Publishes the state of a study that has no search yet."""
-        old = self._study.status
-        if (new := status.state(old, self._study.metadata.generation, phase, facts)) != old:
-            await status.publish(self._store, old, new)
-            self._study.status = new
-
-    async def _publish(self, study: Study, phase: StudyPhase, facts: status.Facts, force: bool = False) -> None:
-        async with self._publishing:
-            old = self._study.status
-            new = status.progress(old, self._search, self._clock.active_seconds)
-            new = status.state(new, study.metadata.generation, phase, facts | status.advice(self._search))
-            only_the_clock = new.model_copy(update={"active_seconds": old.active_seconds}) == old
-            if only_the_clock and not force and new.active_seconds < old.active_seconds + CLOCK_INTERVAL:
-                return
-            await status.publish(self._store, old, new)
-            self._study.status = new
+        if self._publisher.stored.phase not in ("Succeeded", "Failed") or not self._ending():
+            state = status.going(self._search, self._launcher.obstacle())
+            await self._publisher.report(self._study, self._search, self._clock.active_seconds, state)
 
 
 async def _within(timeout: float, event: asyncio.Event) -> bool:
@@ -219,10 +203,3 @@ async def _within(timeout: float, event: asyncio.Event) -> bool:
         async with asyncio.timeout(timeout):
             await event.wait()
     return event.is_set()
-
-
-async def _run_held_by(worker: Worker) -> str | None:
-    try:
-        return (await worker.poll(0, 0)).run
-    except WorkerLostError:
-        return None

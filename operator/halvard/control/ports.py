@@ -12,28 +12,26 @@ from halvard.api.trial import Trial
 from halvard_trial.protocol import Assignment, Update
 
 
-class WorkerLostError(Exception):
+class PortError(Exception):
+    def __init__(self, cause: Cause) -> None:
+        super().__init__(cause.message)
+        self.cause = cause
+
+
+class WorkerLostError(PortError):
     """The worker is gone. Its trial runs again, unless the trial itself is to blame."""
 
     def __init__(self, cause: Cause, *, blame_trial: bool = False) -> None:
-        super().__init__(cause.message)
-        self.cause, self.blame_trial = cause, blame_trial
+        super().__init__(cause)
+        self.blame_trial = blame_trial
 
 
-class CannotRunError(Exception):
+class CannotRunError(PortError):
     """No worker can ever start with this spec, so the study fails until it is edited."""
 
-    def __init__(self, cause: Cause) -> None:
-        super().__init__(cause.message)
-        self.cause = cause
 
-
-class NoSourceError(Exception):
+class NoSourceError(PortError):
     """An earlier study cannot be started from, at least for now."""
-
-    def __init__(self, cause: Cause) -> None:
-        super().__init__(cause.message)
-        self.cause = cause
 
 
 class Archive(Protocol):

@@ -21,12 +21,12 @@ class Run:
         self.trial, self.worker = trial, worker
         self._search, self._id = search, run_id(trial)
         self._recall: Cause | None = None
-        self._stopping: asyncio.Task[None] | None = None
 
-    def recall(self, cause: Cause) -> None:
+    def recall(self, cause: Cause, tasks: asyncio.TaskGroup) -> None:
         """Stops it, to be run again if the study goes on."""
-        self._recall = self._recall or cause
-        self._stopping = self._stopping or asyncio.create_task(self._stop())
+        if not self._recall:
+            self._recall = cause
+            tasks.create_task(self._stop())
 
     async def follow(self, entry: Entry) -> Result:
         heard, unheeded = 0, list[Point]()

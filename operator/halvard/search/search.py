@@ -35,8 +35,10 @@ from halvard.search.threads import on_one_thread
 
 @dataclass(frozen=True)
 class Homework:
-    ideas: Iterable[Params] | None
-    converged: bool
+    number: int  # the trial that it is for
+    opening: Opening
+    ideas: Iterable[Params] | None = None
+    converged: bool = False
 
 
 class Search:
@@ -78,6 +80,10 @@ class Search:
         moves = [] if self.halted else self._planner.moves(1)
         return self._homework() if moves and moves[0].trial is None else None
 
+    def suits(self, homework: Homework) -> bool:
+        """Whether it was done for the kind of trial that would now come next."""
+        return (homework.number, homework.opening) == (self.next_trial, self.scheduler.opening())
+
     def ask(self, homework: Homework | None = None) -> Job | None:
         """The next run, or None if nothing can start now."""
         if self.halted or not (moves := self._planner.moves(1)):
@@ -85,7 +91,9 @@ class Search:
         if trial := moves[0].trial:
             self._runs.start(trial, moves[0].resource)
         else:
-            homework = homework or (work() if (work := self._homework()) else Homework(None, False))
+            homework = homework or (
+                work() if (work := self._homework()) else Homework(self.next_trial, self.scheduler.opening())
+            )
             if homework.converged:
                 self._planner.converged = True
                 self._settle()
@@ -200,13 +208,14 @@ class Search:
         return Request(self.next_trial, rung, self._allowance.progress, slowest, rng, opening.heeds)
 
     def _homework(self) -> Callable[[], Homework] | None:
-        if self.scheduler.opening().params:
+        if (opening := self.scheduler.opening()).params:
             return None
         ideas = self._sampler.homework(self._request()) if isinstance(self._sampler, Learner) else None
         converged = convergence.homework(self.spec, self.history)
         if not (ideas or converged):
             return None
-        return partial(on_one_thread, lambda: Homework(ideas() if ideas else None, bool(converged and converged())))
+        done = partial(Homework, self.next_trial, opening)
+        return partial(on_one_thread, lambda: done(ideas() if ideas else None, bool(converged and converged())))
 
     def _new_trial(self, ideas: Iterable[Params] | None) -> Record:
         sampler, request, full = self._sampler, self._request(), self.scheduler.full

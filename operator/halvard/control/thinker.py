@@ -1,0 +1,49 @@
+"""Chooses each next job, with the slow part in a thread and, where that pays, before a worker is free for it."""
+
+import asyncio
+import time
+from collections.abc import Callable
+
+from prometheus_client import Histogram
+
+from halvard.search import Search
+from halvard.search.job import Job
+from halvard.search.search import Homework
+
+# A setting that is chosen ahead misses one result, so it is done only if a wait would cost this share of a run.
+WORTH_PREPARING = 0.002
+
+DECISIONS = Histogram("halvard_decision_seconds", "How long a free worker waited for its next trial to be chosen.")
+
+
+class Thinker:
+    def __init__(self, search: Search, tasks: asyncio.TaskGroup) -> None:
+        self._search, self._tasks = search, tasks
+        self._ahead: asyncio.Task[Homework] | None = None
+        self._thinking, self._running = 0.0, 0.0  # seconds, the last time
+
+    def note_run(self, seconds: float) -> None:
+        self._running = seconds
+
+    def prepare(self) -> None:
+        """For when every worker is busy. With one worker it is not done, so that a study repeats exactly."""
+        if self._ahead or self._search.spec.parallelism == 1 or self._thinking < WORTH_PREPARING * self._running:
+            return
+        if self._running and (work := self._search.homework()):
+            self._ahead = self._tasks.create_task(self._think(work))
+
+    async def next_job(self) -> Job | None:
+        began, search = time.monotonic(), self._search
+        ahead, self._ahead = self._ahead, None
+        homework = await ahead if ahead else None
+        if not (homework and search.suits(homework)):
+            homework = await self._think(work) if (work := search.homework()) else None
+        if job := search.ask(homework):
+            DECISIONS.observe(time.monotonic() - began)
+        return job
+
+    async def _think(self, work: Callable[[], Homework]) -> Homework:
+        began = time.monotonic()
+        homework = await asyncio.to_thread(work)
+        self._thinking = time.monotonic() - began
+        return homework
