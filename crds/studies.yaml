@@ -428,6 +428,9 @@ spec:
                 - rule: self.min <= self.max
                   message: must not be above max; lower it (it is 1 unless given)
                   fieldPath: .min
+                - rule: self.max <= self.min * 1e15
+                  message: is so far below max that there would be over 51 rungs; raise it to max / 1e15 at least
+                  fieldPath: .min
                 - rule: '!has(self.promotion) || self.promotion == ''restart'' || !(self.min != double(int(self.min))
                     || self.max != double(int(self.max)))'
                   message: must be restart when min or max is a fraction; remove it, or use whole numbers
@@ -582,6 +585,9 @@ spec:
                 x-kubernetes-validations:
                 - rule: has(self.trials) || has(self.fullTrainings) || has(self.duration)
                   message: needs a limit; give trials, fullTrainings or duration
+                - rule: '!has(self.trials) || self.trials <= 25000'
+                  message: must be at most 25000; lower it, and carry on in a new study with warmStart
+                  fieldPath: .trials
                 - rule: '!has(self.duration) || (self.duration.matches(''^([0-9]{1,9}([.][0-9]+)?(ms|s|m|h))+$'')
                     && self.duration.matches(''[1-9]''))'
                   message: must be a length of time above zero; write it with ms, s, m or h, such as 90s, 1h30m

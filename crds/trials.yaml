@@ -117,7 +117,7 @@ spec:
                 default: Pending
               reason:
                 type: string
-                description: Why it was pruned, failed or is run again, in one word.
+                description: Why it was pruned, failed, is run again or lacks some metrics, in one word.
               message:
                 type: string
                 description: The same in full, with a failed trial's last output.

@@ -1,6 +1,7 @@
 """Studies to accept and to refuse. The cluster tests send the same ones to a real API server."""
 
 import copy
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 Changes = dict[str, Any]
@@ -60,8 +61,47 @@ TWO = {"objectives": [*SPEC["objectives"], {"metric": "speed", "direction": "max
 PBT = {"search.scheduler": "pbt", "storage.claimName": "studies"}
 FOLDS = {"fidelity": None, "instances": {"name": "fold", "values": [0, 1, 2]}}
 
+P0, P1, P2, P3 = (f"parameters[{index}]" for index in range(4))
+F0, H0 = "forbidden[0]", "handPicked[0]"
+
+
+class Limit(NamedTuple):
+    field: str
+    most: int
+    sized: Callable[[int], Changes]
+
+
+def each(count: int, key: str, **rest: Any) -> list[dict[str, Any]]:
+    return [{key: f"n{number}", **rest} for number in range(count)]
+
+
+LIMITS = {
+    "trials": Limit("budget.trials", 25_000, lambda n: {"budget.trials": n}),
+    "parallelism": Limit("parallelism", 1000, lambda n: {"parallelism": n}),
+    "per-worker": Limit("trial.perWorker", 32, lambda n: {"trial.perWorker": n, "parallelism": n}),
+    "parameters": Limit("parameters", 128, lambda n: {"parameters": chain(n)}),
+    "name": Limit(f"{P3}.name", 128, lambda n: {"parameters.3.name": "n" * n}),
+    "choices": Limit(f"{P1}.values", 1000, lambda n: {"parameters.1.values": ["sgd", *range(n - 1)]}),
+    "choice": Limit(f"{P1}.values[0]", 4096, lambda n: {"parameters.1.values.0": "c" * n}),
+    "objectives": Limit("objectives", 4, lambda n: {"objectives": each(n, "metric", direction="minimize")}),
+    "constraints": Limit("constraints", 8, lambda n: {"constraints": each(n, "metric", max=1)}),
+    "metric": Limit("objectives[0].metric", 253, lambda n: {"objectives.0.metric": "m" * n}),
+    "instances": Limit("instances.values", 100, lambda n: FOLDS | {"instances.values": list(range(n))}),
+    "population": Limit("search.population", 1000, lambda n: {"search": {"sampler": "nsga2", "population": n}}),
+    "picks": Limit("handPicked", 256, lambda n: {"handPicked": [{"lr": 1 / (k + 2)} for k in range(n)]}),
+    "forbidden": Limit("forbidden", 64, lambda n: {"forbidden": [{"above": {"lr": 0.5}}] * n}),
+    "sources": Limit("warmStart", 16, lambda n: {"warmStart": each(n, "study")}),
+    "arguments": Limit("trial.args", 1000, lambda n: {"trial.args": ["-v"] * n}),
+    "argument": Limit("trial.args[0]", 131_071, lambda n: {"trial.args": ["#" * n]}),
+    "variables": Limit("trial.env", 256, lambda n: {"trial.env": each(n, "name")}),
+}
+PROMPTS = {"parameters": each(4, "name", type="categorical", values=["short", "p" * 4096])}
+
 GOOD: dict[str, Changes] = {
     "plain": {},
+    **{f"limit-{name}": limit.sized(limit.most) for name, limit in LIMITS.items()},
+    "long-choices": PROMPTS,
+    "most-rungs": {"fidelity.max": 10**15, "fidelity.eta": 2},
     "fixed-value": {"parameters.0.min": 1},
     "linear-across-zero": {"parameters.0": {"name": "lr", "type": "float", "min": -2, "max": 2}},
     "wide-log": {"parameters.0.min": 1e-30, "parameters.0.max": 1e20},
@@ -70,7 +110,6 @@ GOOD: dict[str, Changes] = {
     "log-false-on-choices": {"parameters.1.log": False},
     "parent-declared-later": {"parameters.1.when": {"depth": [4, 8]}},
     "most-parameters": {"parameters": chain(128), "trial.env": [{"name": f"{n:0253}"} for n in range(256)]},
-    "most-choices": {"parameters.1.values": ["sgd", *range(999)]},
     "no-fidelity": {"fidelity": None, "search.scheduler": "none"},
     "fraction": {"fidelity.min": 0.1, "fidelity.max": 1, "search.scheduler": "hyperband"},
     "median": {"search.scheduler": "median"},
@@ -126,9 +165,13 @@ class Bad(NamedTuple):
     """Whether the API server refuses it too, or the field that it names if that is another."""
 
 
-P0, P1, P2, P3 = (f"parameters[{index}]" for index in range(4))
-F0, H0 = "forbidden[0]", "handPicked[0]"
 BAD: dict[str, Bad] = {
+    **{
+        f"beyond-{name}": Bad(sized(most + 1), field, f"at most {most}")
+        for name, (field, most, sized) in LIMITS.items()
+    },
+    "too-many-rungs": Bad({"fidelity.min": 1e-15}, "fidelity.min", "raise it"),
+    "too-large-a-front": Bad(PROMPTS | TWO, "parameters", "768 is the most", False),
     "misspelt-field": Bad({"paralelism": 2}, "paralelism", "did you mean parallelism?"),
     "snake-case": Bad({"budget.full_trainings": 2}, "budget.full_trainings", "did you mean fullTrainings?"),
     "misspelt-enum": Bad({"objectives.0.direction": "Minimise"}, "objectives[0].direction", "did you mean minimize?"),
@@ -136,7 +179,6 @@ BAD: dict[str, Bad] = {
     "no-direction": Bad({"objectives.0.direction": None}, "objectives[0].direction", "minimize, maximize"),
     "no-objective": Bad({"objectives": []}, "objectives", "empty"),
     "objective-twice": Bad({"objectives": SPEC["objectives"] * 2}, "objectives", "twice"),
-    "five-objectives": Bad({"objectives": SPEC["objectives"] * 5}, "objectives", "at most 4"),
     "second-at-its-best": Bad(TWO | {"objectives.1.aggregate": "best"}, "objectives", "only the first"),
     "constraint-twice": Bad({"constraints": [{"metric": "a", "min": 0}] * 2}, "constraints", "one constraint"),
     "constraint-unbounded": Bad({"constraints": [{"metric": "a"}]}, "constraints[0]", "min, max or both"),
@@ -146,7 +188,6 @@ BAD: dict[str, Bad] = {
     "empty-metric": Bad({"objectives.0.metric": ""}, "objectives[0].metric", "empty"),
     "no-parameters": Bad({"parameters": []}, "parameters", "empty"),
     "parameters-as-map": Bad({"parameters": {"lr": 1}}, "parameters", "must be a list", "parameters.lr"),
-    "too-many-parameters": Bad({"parameters": chain(129)}, "parameters", "at most 128"),
     "quoted-bound": Bad({"parameters.0.min": "1e-5"}, f"{P0}.min", "remove the quotes"),
     "boolean-bound": Bad({"parameters.0.max": True}, f"{P0}.max", "must be a number"),
     "number-as-boolean": Bad({"parameters.0.log": 1}, f"{P0}.log", "true or false"),
@@ -171,7 +212,6 @@ BAD: dict[str, Bad] = {
     "list-as-choice": Bad({"parameters.1.values": ["sgd", [64, 64]]}, f"{P1}.values[1]", "in quotes"),
     "map-as-choice": Bad({"parameters.1.values": ["sgd", {}]}, f"{P1}.values[1]", "in quotes"),
     "null-as-choice": Bad({"parameters.1.values": ["sgd", None]}, f"{P1}.values[1]", "not null", False),
-    "too-many-choices": Bad({"parameters.1.values": list(range(1001))}, f"{P1}.values", "at most 1000"),
     "repeated-name": Bad({"parameters.3.name": "lr"}, f"{P3}.name", "twice", P3),
     "name-with-space": Bad({"parameters.3.name": "max depth"}, f"{P3}.name", "letters"),
     "name-with-newline": Bad({"parameters.3.name": "depth\n"}, f"{P3}.name", "letters"),
@@ -221,7 +261,6 @@ BAD: dict[str, Bad] = {
     "timeout-as-number": Bad({"trial.timeout": 30}, "trial.timeout", "unit"),
     "timeout-without-unit": Bad({"trial.timeout": "30"}, "trial.timeout", "90s"),
     "no-parallelism": Bad({"parallelism": 0}, "parallelism", "at least 1"),
-    "too-parallel": Bad({"parallelism": 1001}, "parallelism", "at most 1000"),
     "claim-name": Bad({"storage.claimName": "My Disk"}, "storage.claimName", "lower-case"),
     "no-trial": Bad({"trial": None}, "trial", "required"),
     "no-image": Bad({"trial.image": None, "trial.podTemplate": pod()}, "trial.image", "on a cluster"),
@@ -285,13 +324,14 @@ BAD: dict[str, Bad] = {
     "pick-perhaps-inactive": Bad({"handPicked": [{"momentum": 0}]}, f"{H0}.momentum", "set that too", False),
     "pick-forbidden": Bad({"handPicked": [{"lr": 1}], "forbidden": [{"above": {"lr": 0.1}}]}, H0, F0, False),
     "pick-twice": Bad({"handPicked": [{"lr": 1}] * 2}, "handPicked[1]", "twice", False),
+    # On a cluster each of these studies is named after its key.
+    "from-itself": Bad({"warmStart": [{"study": "example"}, {"study": "from-itself"}]}, "warmStart", "itself"),
     "no-source": Bad({"warmStart": [{}]}, "warmStart[0].study", "exactly one"),
     "two-sources": Bad({"warmStart": [{"study": "a", "folder": "b"}]}, "warmStart[0].study", "exactly one"),
     "folder-on-cluster": Bad({"warmStart": [{"folder": "b"}]}, "warmStart[0].folder", "on a cluster"),
     "instance-as-parameter": Bad(FOLDS | {"instances.name": "depth"}, "instances.name", "also the name"),
     "instance-reserved": Bad(FOLDS | {"instances.name": "trial.fold"}, "instances.name", "rename"),
     "one-instance": Bad(FOLDS | {"instances.values": [0]}, "instances.values", "at least 2"),
-    "many-instances": Bad(FOLDS | {"instances.values": list(range(101))}, "instances.values", "at most 100"),
     "instance-twice": Bad(FOLDS | {"instances.values": [0, 0]}, "instances.values[1]", "twice"),
     "instances-and-fidelity": Bad({"instances": FOLDS["instances"]}, "instances", "remove one"),
     "instances-halved": Bad(FOLDS | {"search.scheduler": "asha"}, "search.scheduler", "race"),

@@ -43,11 +43,6 @@ def test_every_rule_is_broken_by_some_bad_study() -> None:
     assert [rule.message for rule in worded if rule.message not in seen] == []
 
 
-def test_a_study_does_not_start_from_itself() -> None:
-    [line] = problems({"warmStart": [{"study": "example"}]})
-    assert line.startswith("spec.warmStart: names this study itself")
-
-
 def test_a_broken_parameter_is_the_only_complaint_of_what_refers_to_it() -> None:
     knowledge = {"parameters.0.prior.value": 1, "handPicked": [{"lr": 1}], "forbidden": [{"above": {"lr": 0.5}}]}
     assert [line.partition(":")[0] for line in problems(knowledge | {"parameters.0.max": None})] == [

@@ -10,7 +10,8 @@ import pytest
 from halvard.api.manifest import read_study
 from halvard.api.trial import Trial
 from halvard.api.validation import parse_study
-from tests.api.manifests import BAD, EDITS, GOOD, SCALARS, TEXT, study, with_scalars
+from tests.api.largest import LARGEST, largest
+from tests.api.manifests import BAD, EDITS, GOOD, SCALARS, TEXT, Changes, study, with_scalars
 from tests.support.cluster import REPOSITORY, Cluster
 
 Manifest = dict[str, Any]
@@ -67,9 +68,17 @@ def test_bad_studies_are_refused_with_the_field_named(cluster: Cluster, namespac
     assert {name: refused[name] for name in fields if not named[name]} == {}
 
 
-def test_a_study_does_not_start_from_itself(cluster: Cluster, namespace: str) -> None:
-    refusal = cluster.apply(study({"warmStart": [{"study": "example"}]}), namespace, check=False).stderr
-    assert "names this study itself" in refusal
+@pytest.mark.parametrize("changes", LARGEST.values(), ids=LARGEST)
+def test_etcd_takes_the_largest_study_and_trial(cluster: Cluster, namespace: str, changes: Changes) -> None:
+    for resource in largest(changes):
+        manifest = resource.dump()
+        status = manifest.pop("status")
+        manifest["metadata"]["annotations"] = {"as-kubectl-adds": "x" * 255 * 1024}
+        arguments = ["-n", namespace, "--filename=-"]
+        cluster.kubectl("create", *arguments, input=json.dumps(manifest))
+        written = json.dumps(manifest | {"status": status})
+        stored = cluster.kubectl("apply", *arguments, "--server-side", "--subresource=status", "-o=json", input=written)
+        assert json.loads(stored.stdout)["status"] == status
 
 
 @pytest.mark.parametrize("next_trial", [0, 1])

@@ -5,7 +5,6 @@ from typing import Any
 
 from halvard.api.base import GROUP, VERSION, Model
 from halvard.api.edits import fixed_fields
-from halvard.api.knowledge import NOT_FROM_ITSELF
 from halvard.api.names import STUDY_LABEL
 from halvard.api.schema import Node, schema_of
 from halvard.api.study import Study
@@ -16,7 +15,6 @@ VALIDATIONS = "x-kubernetes-validations"
 
 def study_crd() -> dict[str, Any]:
     schema = _root(Study)
-    schema[VALIDATIONS].append(_validation(NOT_FROM_ITSELF.field, NOT_FROM_ITSELF.message, NOT_FROM_ITSELF.cel))
     schema[VALIDATIONS] += map(_skipped_on_status_writes, schema["properties"]["spec"].pop(VALIDATIONS))
     schema[VALIDATIONS] += [_validation(f"spec.{fixed.field}", fixed.message, fixed.cel) for fixed in fixed_fields()]
     columns = [

@@ -39,15 +39,6 @@ class WarmStart(Model):
     )
 
 
-# On the whole Study, since a spec does not know its name.
-NOT_FROM_ITSELF = Rule(
-    "spec.warmStart",
-    "names this study itself; name an earlier one, or give this one a new name",
-    "!has(self.spec.warmStart) || self.spec.warmStart.all(w, !has(w.study) || w.study != self.metadata.name)",
-    lambda study: all(source.study != study.metadata.name for source in study.spec.warm_start or []),
-)
-
-
 def _unfit_picks(spec: "StudySpec") -> Iterator[Problem]:
     parameters = {parameter.name: parameter for parameter in spec.parameters}
     picks = spec.hand_picked or []

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from halvard.api import conditions, goals, knowledge, methods, substitution
+from halvard.api import conditions, goals, knowledge, limits, methods, substitution
 from halvard.api.base import Model, Name, ObjectName, Positive
 from halvard.api.duration import Duration, duration_rule
 from halvard.api.forbidden import RULES as FORBIDDEN_RULES
@@ -58,6 +58,12 @@ class Fidelity(Model):
             "must not be above max; lower it (it is 1 unless given)",
             "self.min <= self.max",
             lambda f: f.min <= f.max,
+        ),
+        Rule(
+            "min",
+            "is so far below max that there would be over 51 rungs; raise it to max / 1e15 at least",
+            "self.max <= self.min * 1e15",
+            lambda f: f.max <= f.min * 1e15,
         ),
         Rule(
             "promotion",
@@ -134,6 +140,12 @@ class Budget(Model):
             "needs a limit; give trials, fullTrainings or duration",
             "has(self.trials) || has(self.fullTrainings) || has(self.duration)",
             lambda budget: (budget.trials, budget.full_trainings, budget.duration) != (None, None, None),
+        ),
+        Rule(
+            "trials",
+            f"must be at most {limits.MOST_TRIALS}; lower it, and carry on in a new study with warmStart",
+            f"!has(self.trials) || self.trials <= {limits.MOST_TRIALS}",
+            lambda budget: (budget.trials or 0) <= limits.MOST_TRIALS,
         ),
         duration_rule("duration"),
     )
@@ -216,6 +228,7 @@ class StudySpec(Model):
         *FORBIDDEN_RULES,
         *knowledge.RULES,
         *substitution.RULES,
+        *limits.RULES,
     )
 
     @property

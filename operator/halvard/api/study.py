@@ -107,12 +107,18 @@ class Study(Model):
     spec: StudySpec
     status: StudyStatus = Field(default_factory=StudyStatus)
 
-    # Not a required field, since the library searches without one.
     rules = (
+        # Not a required field, since the library searches without one.
         Rule(
             "spec.trial",
             "is required; give the command or function that each trial runs",
             "has(self.spec.trial)",
             lambda study: study.spec.trial is not None,
+        ),
+        Rule(
+            "spec.warmStart",
+            "names this study itself; name an earlier one, or give this one a new name",
+            "!has(self.spec.warmStart) || self.spec.warmStart.all(w, !has(w.study) || w.study != self.metadata.name)",
+            lambda study: all(source.study != study.metadata.name for source in study.spec.warm_start or []),
         ),
     )

@@ -58,7 +58,7 @@ class TrialStatus(Model):
     phase: Phase = "Pending"
     """The state in one word. Only a `Succeeded` trial has a full result."""
     reason: str | None = None
-    """Why it was pruned, failed or is run again, in one word."""
+    """Why it was pruned, failed, is run again or lacks some metrics, in one word."""
     message: str | None = None
     """The same in full, with a failed trial's last output."""
     metrics: dict[str, float] = Field(default_factory=dict)

@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 from halvard.api.base import Model
 from halvard.api.edits import fixed_fields
-from halvard.api.knowledge import NOT_FROM_ITSELF
 from halvard.api.rules import Problem, join
 from halvard.api.schema import schema_of
 from halvard.api.shape import INT64, shape_problems
@@ -30,9 +29,7 @@ def parse_spec(spec: Mapping[str, Any]) -> StudySpec:
 
 def parse_study(body: Mapping[str, Any], *, on_cluster: bool = False) -> Study:
     """A whole resource, as written or as the API server returns it."""
-    study = _parse(Study, body, "", on_cluster=on_cluster)
-    refuse(NOT_FROM_ITSELF.problems(study))
-    return study
+    return _parse(Study, body, "", on_cluster=on_cluster)
 
 
 def cluster_problems(study: Study) -> list[str]:

@@ -2,6 +2,7 @@
 
 import math
 
+from halvard.api import limits
 from halvard.api.duration import seconds
 from halvard.api.spec import Budget
 from halvard.search.history import History
@@ -16,7 +17,7 @@ class Allowance:
 
     @property
     def trials(self) -> float:
-        return (self.budget.trials or math.inf) - len(self._history)
+        return (self.budget.trials or limits.MOST_TRIALS) - len(self._history)
 
     @property
     def resource(self) -> float:

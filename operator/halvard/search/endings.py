@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from halvard.api import limits
 from halvard.api.cause import Cause
 from halvard.api.spec import StudySpec
 from halvard.search.history import History
@@ -36,6 +37,9 @@ def final(spec: StudySpec, history: History, halted: Ending | None, exhausted: b
         ending = Ending("SpaceExhausted", f"All {len(history)} settings{found} have been tried.")
     elif converged:
         ending = Ending("Converged", f"After {len(history)} trials, the likely gain from more is below the noise.")
+    elif spec.budget.trials is None and len(history) >= limits.MOST_TRIALS:
+        remedy = "To search on, name it in a new study's spec.warmStart."
+        ending = Ending("TrialLimitReached", f"It has run {len(history)} trials, the most for one study. {remedy}")
     else:
         ending = Ending("BudgetSpent", f"The budget is spent, after {len(history)} trials.")
     if history.finished or ending.failed:

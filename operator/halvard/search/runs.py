@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from halvard.api.base import Number
 from halvard.api.cause import Cause
+from halvard.api.limits import LONGEST_METRIC, MOST_METRICS
 from halvard.api.trial import Phase
 from halvard.search.goals import Metrics
 from halvard.search.history import History
@@ -13,7 +14,6 @@ from halvard.search.job import Job
 from halvard.search.record import Record
 from halvard.search.schedulers import Scheduler
 
-MOST_METRICS = 64
 DIVERGED = "Diverged"
 
 
@@ -21,6 +21,7 @@ class Runs:
     def __init__(self, history: History, scheduler: Scheduler) -> None:
         self._history, self._scheduler = history, scheduler
         self._goals, self._metric = history.goals, history.goals.first.metric
+        self._left_out: dict[int, str] = {}  # a metric that did not fit, by running trial
 
     def job(self, trial: Record) -> Job:
         """Its present run."""
@@ -47,7 +48,8 @@ class Runs:
             return
         with self._history.editing(trial):
             trial.reported |= value is not None
-            self._keep(trial.metrics, values)
+            if left_out := self._keep(trial.metrics, values):
+                self._left_out.setdefault(trial.number, left_out[0])
             if step is not None:
                 trial.resource, trial.stepped = step, True
             if value is not None and step is not None:
@@ -71,6 +73,7 @@ class Runs:
     def end(self, trial: Record, phase: Phase, cause: Cause) -> None:
         with self._history.editing(trial):
             trial.phase, trial.cause, trial.verdict = phase, cause, None
+        self._left_out.pop(trial.number, None)
 
     def repeat(self, trial: Record, cause: Cause) -> None:
         with self._history.editing(trial):
@@ -80,6 +83,9 @@ class Runs:
     def _accept(self, trial: Record) -> None:
         with self._history.editing(trial):
             trial.phase, trial.cause, trial.verdict = self._arrive(trial), None, None
+            if (name := self._left_out.pop(trial.number, None)) is not None and trial.phase == "Succeeded":
+                limit = f"a trial keeps {MOST_METRICS} metrics, with names of up to {LONGEST_METRIC} bytes"
+                trial.cause = Cause("MetricsLeftOut", f"Some are missing, such as {name:.{LONGEST_METRIC}}: {limit}.")
 
     def _given(self, trial: Record) -> Metrics:
         return trial.metrics
@@ -95,8 +101,9 @@ class Runs:
         lacking = (name for name in self._goals.names if name not in trial.metrics)
         return next(lacking, None) if trial.target == self._scheduler.full or self._converged(trial) else None
 
-    def _keep(self, kept: Metrics, values: Metrics) -> None:
-        goals, scored = self._goals, self._metric in values
+    def _keep(self, kept: Metrics, values: Metrics) -> list[str]:
+        """Returns the names that are beyond the limits."""
+        goals, scored, left_out = self._goals, self._metric in values, []
         keeps_best = scored and goals.first.aggregate == "best" and self._metric in kept
         stands = keeps_best and goals.loss(kept) < goals.loss(values)
         for name, value in values.items():
@@ -104,8 +111,11 @@ class Runs:
                 continue
             if not math.isfinite(value):
                 kept.pop(name, None)
-            elif name in kept or name in goals.names or len(kept) < MOST_METRICS:
+            elif name in kept or name in goals.names or _fits(name, kept):
                 kept[name] = value
+            else:
+                left_out.append(name)
+        return left_out
 
     def _reach_rungs(self, trial: Record, previous: Number, step: Number) -> None:
         """A rung takes the first step at or past it, and that step's last value."""
@@ -154,3 +164,7 @@ class Runs:
     def _at(self, step: Number | None) -> str:
         fidelity = self._history.fidelity
         return "" if step is None else f" at {fidelity.name if fidelity else 'step'} {step}"
+
+
+def _fits(name: str, kept: Metrics) -> bool:
+    return len(kept) < MOST_METRICS and len(name.encode(errors="replace")) <= LONGEST_METRIC
