@@ -55,11 +55,13 @@ def scrape_job(cluster: Cluster, monitor: Manifest) -> Manifest:
     terms = [f"{key}={value}" for key, value in selector.get("matchLabels", {}).items()]
     terms += [term["key"] for term in selector.get("matchExpressions", []) if term["operator"] == "Exists"]
     pods = {"role": "pod", "label": ",".join(terms)}
-    port = {"action": "keep", "source_labels": ["__meta_kubernetes_pod_container_port_name"], "regex": endpoint["port"]}
+    port = {"action": "keep", "source_labels": ["__meta_kubernetes_pod_container_port_name"]}
+    rules = [port | {"regex": endpoint["port"]}] if "port" in endpoint else []
+    rules += [{key.replace("Labels", "_labels"): rule[key] for key in rule} for rule in endpoint.get("relabelings", [])]
     return {
         "job_name": monitor["metadata"]["name"],
         "kubernetes_sd_configs": [{"role": "pod", "kubeconfig_file": str(cluster.kubeconfig), "selectors": [pods]}],
-        "relabel_configs": [port],
+        "relabel_configs": rules,
     }
 
 
@@ -105,12 +107,14 @@ def test_prometheus_finds_the_trials_and_the_operator(
     source = (
         "import time\ndef main(trial):\n    trial.report(loss=trial.params['x'])\n    time.sleep(3600 * trial.number)\n"
     )
-    cluster.apply(studies.study("watched", studies.function(cluster, namespace, python_image, source)), namespace)
+    shared = studies.function(cluster, namespace, python_image, source) | {"perWorker": 2}
+    cluster.apply(studies.study("watched", shared, parallelism=2), namespace)
 
     losses = eventually(lambda: query(cluster, 'halvard_trial_metric{study="watched",trial="1",metric="loss"}'))
 
     [second] = [trial for trial in cluster.items("trials", namespace) if trial["spec"]["number"] == 1]
     assert losses == [second["spec"]["params"]["x"]]
+    eventually(lambda: query(cluster, 'halvard_trial_metric{study="watched",trial="2"}'))  # in the pod's other slot
     eventually(lambda: query(cluster, 'halvard_studies{phase="Running"} > 0'))
     eventually(lambda: query(cluster, 'halvard_trials_total{phase="Succeeded"} > 0'))
 

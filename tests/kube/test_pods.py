@@ -61,6 +61,17 @@ def test_an_eviction_is_not_the_trials_fault_but_its_own_memory_is():
     assert [(loss.cause.reason, loss.blame_trial) for loss in losses] == [("OOMKilled", True), ("Evicted", False)]
 
 
+def test_only_a_failure_that_is_the_nodes_last_word_is_an_obstacle():
+    mount, dns, pull = (
+        {"type": kind, "reason": reason, "message": "m", "lastTimestamp": f"2026-03-01T10:00:0{second}Z"}
+        for second, (kind, reason) in enumerate(
+            [("Warning", "FailedMount"), ("Warning", "MissingClusterDNS"), ("Normal", "Pulling")]
+        )
+    )
+    assert diagnosis.warning([dns, mount]).reason == "FailedMount"
+    assert diagnosis.warning([dns]) is diagnosis.warning([pull, dns, mount]) is None
+
+
 def test_the_bundle_runs_with_no_installed_package(tmp_path):
     (archive := tmp_path / bundle.FILE).write_bytes(bundle.archive())
     assert "--port" in subprocess.check_output([sys.executable, "-S", "-I", archive, "--help"], text=True)

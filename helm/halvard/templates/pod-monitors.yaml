@@ -36,5 +36,8 @@ spec:
     matchExpressions:
       - {key: halvard.dev/study-uid, operator: Exists}
   podMetricsEndpoints:
-    - {port: metrics, interval: {{ .Values.podMonitors.interval }}}
+    # `port` takes one name, and a pod has a port for each of its trial.perWorker trials.
+    - interval: {{ .Values.podMonitors.interval }}
+      relabelings:
+        - {action: keep, sourceLabels: [__meta_kubernetes_pod_container_port_name], regex: "metrics(-[0-9]+)?"}
 {{- end }}

@@ -1,6 +1,7 @@
 """Reads from a pod's status, in the cluster's own words, why it is not running."""
 
 from halvard.api.cause import Cause
+from halvard.api.names import UID_LABEL
 from halvard.api.template import CONTAINER
 from halvard.control.ports import WorkerLostError
 from halvard.kube.api import ApiError, Body
@@ -11,9 +12,20 @@ REFUSALS = {"exceeded quota": "QuotaExceeded", "failed quota": "QuotaExceeded", 
 
 def address(pod: Body) -> str | None:
     """Where the worker listens, once its container runs."""
-    if "running" not in _state(pod) or not (ip := pod["status"].get("podIP")):
-        return None
-    return f"[{ip}]" if ":" in ip else str(ip)
+    return pod["status"].get("podIP") if "running" in _state(pod) else None
+
+
+def ended(pod: Body) -> bool:
+    """Its containers have stopped, and it no longer counts against its node or a quota."""
+    return pod.get("status", {}).get("phase") in ("Failed", "Succeeded")
+
+
+def stranded(pod: Body) -> bool:
+    """When a node stops reporting, its pods are marked unready, and nothing else in their status changes."""
+    conditions = {condition["type"]: condition for condition in pod.get("status", {}).get("conditions", [])}
+    ready, containers = conditions.get("Ready", {}), conditions.get("ContainersReady", {})
+    unexplained = ready.get("reason") != "ReadinessGatesNotReady" and containers.get("status") == "True"
+    return bool(ready.get("status") == "False" and unexplained)
 
 
 def refusal(error: ApiError) -> Cause:
@@ -32,10 +44,28 @@ def obstacle(pod: Body) -> Cause | None:
     return None
 
 
+def warning(events: list[Body]) -> Cause | None:
+    """What the node last failed to do for a pod, unless it has got further since. Other warnings stop nothing."""
+    failures = [event for event in events if event.get("reason", "").startswith("Failed")]
+    steps = [event for event in events if event.get("type") == "Normal"]
+    dated = (event for event in (*failures, *steps) if event.get("lastTimestamp"))  # the scheduler's are not
+    last = max(dated, key=lambda event: event["lastTimestamp"], default=Body())
+    return Cause(last["reason"], last.get("message", "")) if last in failures else None
+
+
+def silence(pod: Body, port: int) -> Cause:
+    return Cause(
+        "WorkerUnreachable",
+        f"Pod {pod['metadata']['name']} does not answer on port {port}. If a NetworkPolicy or a service mesh isolates "
+        f"it, let the operator reach that port of the pods labelled {UID_LABEL}. A worker that hangs, or whose node is "
+        "lost, is replaced.",
+    )
+
+
 def loss(pod: Body) -> WorkerLostError | None:
     """Judged by the training container, since a sidecar may outlive it."""
-    name, status, ended = pod["metadata"]["name"], pod.get("status", {}), _state(pod).get("terminated")
-    if not ended and status.get("phase") not in ("Failed", "Succeeded"):
+    name, status, end = pod["metadata"]["name"], pod.get("status", {}), _state(pod).get("terminated")
+    if not end and not ended(pod):
         return None
     for condition in status.get("conditions", []):
         if condition["type"] == "DisruptionTarget" and condition["status"] == "True":
@@ -44,17 +74,22 @@ def loss(pod: Body) -> WorkerLostError | None:
         return WorkerLostError(Cause(status["reason"], status.get("message", "")))
     if pod["metadata"].get("deletionTimestamp"):
         return deleted(name)
-    if ended and ended.get("reason") == "OOMKilled":
+    if end and end.get("reason") == "OOMKilled":
         message = "It ran out of memory; raise trial.resources.limits.memory, or narrow the search."
         return WorkerLostError(Cause("OOMKilled", message), blame_trial=True)
     inits = (container.get("state", {}).get("terminated", {}) for container in status.get("initContainerStatuses", []))
-    ended = ended or next((state for state in inits if state.get("exitCode")), Body())
-    reason = "StartError" if ended.get("reason") == "StartError" else "WorkerExited"
-    return WorkerLostError(Cause(reason, f"Pod {name} exited with {ended.get('exitCode')}. {ended.get('message', '')}"))
+    end = end or next((state for state in inits if state.get("exitCode")), Body())
+    reason = "StartError" if end.get("reason") == "StartError" else "WorkerExited"
+    return WorkerLostError(Cause(reason, f"Pod {name} exited with {end.get('exitCode')}. {end.get('message', '')}"))
 
 
 def deleted(name: str) -> WorkerLostError:
     return WorkerLostError(Cause("PodDeleted", f"Pod {name} was deleted."))
+
+
+def shortage(name: str) -> WorkerLostError:
+    message = f"Pod {name} ran out of memory, so its trials run again one to a pod. If this is frequent, lower"
+    return WorkerLostError(Cause("SharedOOM", f"{message} trial.perWorker."))
 
 
 def _state(pod: Body) -> Body:

@@ -16,10 +16,12 @@ from halvard_trial.protocol import PORT, TOKEN_HASH_VARIABLE
 
 GPU = "nvidia.com/gpu"
 SHAPE = f"{GROUP}/shape"
+SLOTS = f"{GROUP}/slots"
 WORKER_MOUNT = "/halvard/worker"
 STORAGE_MOUNT = "/halvard/storage"
 PYTHON = "python3"
 NOBODY = 65532
+GRACE = 10  # seconds; the worker needs six at most, and a sidecar that ignores SIGTERM takes them all
 
 
 class Confinement(IntEnum):
@@ -39,18 +41,29 @@ def shape(study: Study) -> str:
     return hashlib.sha256(json.dumps(study.spec.dump()["trial"], sort_keys=True).encode()).hexdigest()[:10]
 
 
-def worker_pod(study: Study, name: str, token_hash: str, confinement: Confinement = Confinement.NONE) -> Body:
+def shape_of(pod: Body) -> str | None:
+    return dict[str, str](pod["metadata"].get("annotations", {})).get(SHAPE)
+
+
+def slots(pod: Body) -> int:
+    return int(pod["metadata"].get("annotations", {}).get(SLOTS, 1))
+
+
+def worker_pod(
+    study: Study, name: str, token_hash: str, confinement: Confinement = Confinement.NONE, slots: int = 1
+) -> Body:
     assert study.spec.trial
     template = copy.deepcopy(study.spec.trial.pod_template or {})
     own, theirs = children.metadata(study.metadata, name), template.get("metadata", {})
     own["labels"] = theirs.get("labels", {}) | own["labels"]
     own["annotations"] = {"kubectl.kubernetes.io/default-container": CONTAINER} | theirs.get("annotations", {})
-    own["annotations"][SHAPE] = shape(study)
+    own["annotations"] |= {SHAPE: shape(study), SLOTS: str(slots)}
     spec = template.get("spec", {}) | {"restartPolicy": "Never"}
     spec.setdefault("enableServiceLinks", False)
+    spec.setdefault("terminationGracePeriodSeconds", GRACE)
     if "serviceAccountName" not in spec:
         spec.setdefault("automountServiceAccountToken", False)
-    container = _container(study, study.spec.trial, token_hash)
+    container = _container(study, study.spec.trial, token_hash, slots)
     spec["containers"] = [container, *(other for other in spec.get("containers", []) if other["name"] != CONTAINER)]
     _mount_volumes(study, spec, container)
     if GPU in container["resources"].get("limits", {}):
@@ -59,14 +72,15 @@ def worker_pod(study: Study, name: str, token_hash: str, confinement: Confinemen
     return {"apiVersion": "v1", "kind": "Pod", "metadata": own, "spec": spec}
 
 
-def _container(study: Study, trial: TrialTemplate, token_hash: str) -> Body:
+def _container(study: Study, trial: TrialTemplate, token_hash: str, slots: int) -> Body:
     container: Body = copy.deepcopy(trial.container) | {
         "name": CONTAINER,
-        "command": [PYTHON, f"{WORKER_MOUNT}/{bundle.FILE}"],
+        "command": [PYTHON, f"{WORKER_MOUNT}/{bundle.FILE}", f"--slots={slots}"],
     }
     container |= {key: value for key, value in (("image", trial.image), ("workingDir", trial.working_dir)) if value}
     container.setdefault("terminationMessagePolicy", "FallbackToLogsOnError")
-    _append(container, "ports", {"name": "metrics", "containerPort": PORT})
+    for slot in range(slots):  # the chart's PodMonitor goes by these names
+        _append(container, "ports", {"name": f"metrics-{slot}" if slot else "metrics", "containerPort": PORT + slot})
     _append(container, "env", *(variable.dump() for variable in fixed_env(study.spec)))
     _append(container, "env", {"name": TOKEN_HASH_VARIABLE, "value": token_hash})
     container["resources"] = container.get("resources", {}) | copy.deepcopy(trial.resources or {})

@@ -1,0 +1,103 @@
+"""A pod as it was last seen, from its creation to its end, and who holds its slots."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+from datetime import UTC, datetime
+from urllib.parse import urlencode
+
+from halvard.api.cause import Cause
+from halvard.control.ports import WorkerLostError
+from halvard.kube import diagnosis, pods
+from halvard.kube.api import Api, ApiError, Body, path
+
+RECHECK = 15  # seconds without news before a pod is looked up, in case the watch has missed something
+OVERDUE = 15  # seconds past its grace period before a deleted pod is given up, as one on a lost node never goes
+
+
+class Pod:
+    def __init__(self, api: Api, body: Body, freed: Callable[[], None]) -> None:
+        self._api, self._namespace, self._freed = api, body["metadata"]["namespace"], freed
+        self.name: str = body["metadata"]["name"]
+        self._path = path("pods", self._namespace, self.name)
+        self.body, self.slots = body, pods.slots(body)
+        self.loss: WorkerLostError | None = None
+        self.held: set[int] = set()
+        self.retired = False  # no further trial may start in it
+        self.answered = False  # one of its workers has
+        self.over = False  # it was deleted, and nothing runs in it as far as can be known
+        self.creation: asyncio.Task[None] | None = None
+        self._deletion: asyncio.Task[None] | None = None
+        self._warning: Cause | None = None
+        self._ended = False
+        self._news = asyncio.Event()
+
+    @property
+    def leaving(self) -> bool:
+        return bool(self.retired or self.loss or self.body["metadata"].get("deletionTimestamp"))
+
+    @property
+    def obstacle(self) -> Cause | None:
+        return None if diagnosis.address(self.body) else diagnosis.obstacle(self.body) or self._warning
+
+    def observe(self, body: Body | None) -> None:
+        self.body, self._ended = body or self.body, self._ended or body is None or diagnosis.ended(body)
+        self.loss = self.loss or (diagnosis.deleted(self.name) if body is None else diagnosis.loss(body))
+        self.nudge()
+
+    def nudge(self) -> None:
+        self._news.set()
+        self._news = asyncio.Event()
+
+    async def until(self, condition: Callable[[], object], timeout: float | None = None) -> bool:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(timeout):
+                while not condition():
+                    await self._hear_news()
+        return bool(condition())
+
+    async def read_events(self) -> None:
+        """Some obstacles, such as a volume that cannot be mounted, never show in a pod's status."""
+        query = urlencode({"fieldSelector": f"involvedObject.kind=Pod,involvedObject.name={self.name}"})
+        with contextlib.suppress(ApiError):  # it costs only the explanation
+            events = await self._api.get(f"{path('events', self._namespace)}?{query}")
+            self._warning = diagnosis.warning(events["items"] if events else [])
+
+    def take(self) -> int:
+        self.held.add(slot := min(set(range(self.slots)) - self.held))
+        return slot
+
+    async def release(self, slot: int) -> None:
+        """The last slot takes the pod with it."""
+        self.held.discard(slot)
+        if self.held:
+            self._freed()
+            return
+        self.retired = True
+        # The caller may be cancelled at any moment. Neither call is cut short, or a pod could be left behind.
+        self._deletion = self._deletion or asyncio.create_task(self._delete())
+        await asyncio.shield(self._deletion)
+
+    async def _delete(self) -> None:
+        try:
+            if self.creation:
+                with contextlib.suppress(ApiError):
+                    await self.creation
+            self.observe(await self._api.delete(self._path))
+            await self.until(lambda: self._ended, self._grace_left() + OVERDUE)
+        finally:
+            self.over = True
+            self.nudge()
+            self._freed()
+
+    def _grace_left(self) -> float:
+        """Below zero for a pod that an earlier operator has given up already."""
+        end = self.body["metadata"].get("deletionTimestamp")
+        return (datetime.fromisoformat(end) - datetime.now(UTC)).total_seconds() if end else 0
+
+    async def _hear_news(self) -> None:
+        try:
+            async with asyncio.timeout(RECHECK):
+                await self._news.wait()
+        except TimeoutError:
+            self.observe(await self._api.get(self._path))
