@@ -15,6 +15,8 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 
+import pytest
+
 from halvard_trial import exposition
 from halvard_trial.protocol import TOKEN_HASH_VARIABLE, Assignment
 
@@ -56,6 +58,18 @@ def is_gone(pid):
         return sys.platform == "linux" and Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] == "Z"
     except (ProcessLookupError, FileNotFoundError):
         return True
+
+
+@contextmanager
+def small_disk(folder):
+    """A real disk of 1 MiB."""
+    folder.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", folder], capture_output=True).returncode:
+        pytest.skip("needs the right to mount a tmpfs")
+    try:
+        yield folder
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
 
 
 def free_ports(count):

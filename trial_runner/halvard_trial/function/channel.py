@@ -15,6 +15,8 @@ from typing import Any
 
 Message = dict[str, Any]
 
+REPORTS_AHEAD = 10_000  # after this many a function waits, as at a rung, so that the operator misses none
+
 
 class Channel:
     def __init__(self, incoming: int, outgoing: int) -> None:

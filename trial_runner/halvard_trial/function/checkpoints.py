@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import errno
 import math
 import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from halvard_trial import disk
 from halvard_trial.protocol import Assignment
 
 # The serial number lets a step be saved again without first removing its older copy.
@@ -43,15 +45,16 @@ class Checkpoints:
         """Once the run has ended well, it needs none to fall back on."""
         self._keep_only(max(self._committed(), default=None))
 
+    def discard_drafts(self) -> None:
+        """Those of a run that was killed may take up the room for the next checkpoint."""
+        for draft in self._root.glob("draft-*"):
+            shutil.rmtree(draft, ignore_errors=True)
+
     @contextmanager
     def write(self, step: int) -> Iterator[Path]:
-        draft = self._root / f"draft-{os.urandom(8).hex()}"
-        draft.mkdir(parents=True)
-        try:
+        with drafting(self._root) as draft:
             yield draft
             self._commit(draft, step)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
 
     def _commit(self, draft: Path, step: int) -> None:
         serial = 1 + max((saved.serial for saved in self._committed()), default=0)
@@ -59,10 +62,10 @@ class Checkpoints:
         self._keep_only(max(self._committed()), self.latest())
 
     def _keep_only(self, *kept: Checkpoint | None) -> None:
-        folders = [saved.folder for saved in kept if saved]
-        for other in self._root.iterdir() if folders else ():
-            if other not in folders and (_NAME.fullmatch(other.name) or other.name.startswith("draft-")):
-                shutil.rmtree(other, ignore_errors=True)
+        for other in set(self._committed()) - set(kept):
+            with suppress(OSError):  # it loses its name first, so that no rerun finds half of it
+                other.folder.rename(_draft_in(self._root))
+        self.discard_drafts()
 
     def _committed(self) -> Iterator[Checkpoint]:
         for folder in self._root.iterdir() if self._root.is_dir() else ():
@@ -70,18 +73,30 @@ class Checkpoints:
                 yield Checkpoint(int(name["serial"]), int(name["step"]), name["resource"], folder)
 
 
+@contextmanager
+def drafting(root: Path) -> Iterator[Path]:
+    """A new folder, which is removed unless it is published."""
+    draft = _draft_in(root)
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+    except Exception as problem:
+        # Libraries word this in their own ways, and the disk will have room again once the draft has gone.
+        if disk.is_full(draft):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(root)) from problem
+        raise
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
 def publish(draft: Path, name: Path) -> None:
     """Gives a folder its name once all of it is on disk."""
     for path in [*draft.rglob("*"), draft]:
         if path.is_file() or path.is_dir():
-            _sync(path)
+            disk.sync(path)
     draft.rename(name)
-    _sync(name.parent)
+    disk.sync(name.parent)
 
 
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+def _draft_in(root: Path) -> Path:
+    return root / f"draft-{os.urandom(8).hex()}"

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from halvard_trial.function.channel import Channel
+from halvard_trial.function.channel import REPORTS_AHEAD, Channel
 from halvard_trial.function.checkpoints import Checkpoints
 from halvard_trial.protocol import Assignment
 
@@ -24,6 +24,7 @@ class Trial:
 
     def __init__(self, assignment: Assignment, channel: Channel) -> None:
         self._checkpoints = Checkpoints(assignment)
+        self._checkpoints.discard_drafts()
         saved = self._checkpoints.latest()
         self.params: dict[str, Any] = assignment.params
         self.number: int = assignment.number
@@ -37,6 +38,7 @@ class Trial:
         self._process = os.getpid()
         self._lock = threading.Lock()
         self._over = self._stopped = False
+        self._reports = 0
         self._saved_step = self.start
         self._step: int | float = self.start
         self._names_in_step: set[str] = set()
@@ -93,6 +95,8 @@ class Trial:
             if has_objective and not pauses and any(rung <= step for rung in self._rungs_ahead):
                 self._rungs_ahead = [rung for rung in self._rungs_ahead if rung > step]
                 waits = True
+        self._reports += 1
+        waits = waits or (not pauses and self._reports % REPORTS_AHEAD == 0)
         self._channel.send("report", step=step, metrics=metrics, waits=waits)
         return self._channel.receive()["kind"] == "go" if waits else not pauses
 

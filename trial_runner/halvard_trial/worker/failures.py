@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import re
 import signal
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from halvard_trial import disk
 from halvard_trial.protocol import Result
+
+DISK_FULL = "DiskFull"
 
 _MAX_MESSAGE = 1_000
 _LAST_LINES = 10
@@ -17,6 +22,7 @@ _OUT_OF_MEMORY = re.compile(
     r"^[\w.]*MemoryError\b|OutOfMemoryError|(?:CUDA|HIP|MPS)\b.{0,20}out of memory|can't allocate memory|bad_alloc",
     re.M,
 )
+_NO_SPACE = re.compile("|".join(map(os.strerror, disk.FULL)), re.I)
 _REMEDY = "give the trial more memory, or narrow the parameters that need it"
 
 
@@ -39,6 +45,21 @@ def exited(code: int, output: str, oom_kills_before: int) -> Result:
 
 def timed_out(seconds: float) -> Result:
     return Result("failed", "TimedOut", f"still running after its timeout of {seconds:g} s")
+
+
+def unless_disk_full(result: Result, directory: str) -> Result:
+    """A full disk is the machine's fault, so a run that fails on one counts as interrupted."""
+    if result.reason not in ("Crashed", "NoCheckpoint"):
+        return result
+    lines = [*result.message.splitlines(), *result.output.splitlines()[-_LAST_LINES:]]
+    complaint = next(filter(_NO_SPACE.search, lines), "")
+    if directory in complaint or disk.is_full(Path(directory)):
+        message = f"the disk that holds {directory} is full; free some space on it, or enlarge it"
+    elif complaint:
+        message = f"a disk is full; free some space on it, or enlarge it: {complaint}"
+    else:
+        return result
+    return replace(result, outcome="interrupted", reason=DISK_FULL, message=message[:_MAX_MESSAGE])
 
 
 def oom_kills() -> int:

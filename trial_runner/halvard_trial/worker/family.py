@@ -56,7 +56,7 @@ class Family:
         self._child = None
         spared = {self._guard.pid} if self._guard else set()
         # Those that left the group are ours by now, and each death hands us the next generation.
-        while orphans := set(_children_by_parent()[os.getpid()]) - spared:
+        while orphans := _own_children() - spared:
             for pid in orphans:
                 try:
                     os.kill(pid, signal.SIGKILL)
@@ -112,6 +112,14 @@ def _inherit_orphans() -> None:
             import ctypes
 
             ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def _own_children() -> set[int]:
+    """Looking through every process can take longer than all the rest of a stop, so it is the last resort."""
+    try:
+        return set(map(int, Path(f"/proc/self/task/{os.getpid()}/children").read_bytes().split()))
+    except OSError:  # not every kernel lists them
+        return set(_children_by_parent()[os.getpid()])
 
 
 def _children_by_parent() -> defaultdict[int, list[int]]:

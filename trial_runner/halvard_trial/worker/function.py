@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import halvard_trial
-from halvard_trial.function.channel import Channel, Message
+from halvard_trial.function.channel import REPORTS_AHEAD, Channel, Message
 from halvard_trial.function.checkpoints import Checkpoints
 from halvard_trial.protocol import Assignment, Point, Result
 from halvard_trial.worker import failures, invocation
@@ -146,7 +146,8 @@ class FunctionJob:
             else:
                 points.append(self._point(message["step"], message["metrics"]))
                 if message["waits"]:
-                    self.deadline = time.monotonic() + VERDICT_SECONDS
+                    is_away = self._sequence - self._run.judged > REPORTS_AHEAD  # it has let one wait run out
+                    self.deadline = time.monotonic() + (0 if is_away else VERDICT_SECONDS)
         self._run.add(points)
 
     def _point(self, step: int | float | None, metrics: dict[str, float]) -> Point:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import cache
 
 from halvard_trial import placeholders
 from halvard_trial.protocol import TOKEN_HASH_VARIABLE, Assignment, Value
@@ -10,8 +11,7 @@ from halvard_trial.protocol import TOKEN_HASH_VARIABLE, Assignment, Value
 
 def environment(assignment: Assignment, start: int) -> dict[str, str]:
     """As with the kubelet, a value can use the variables that come before it."""
-    env = {**os.environ, "PYTHONUNBUFFERED": "1"}
-    env.pop(TOKEN_HASH_VARIABLE, None)
+    env = dict(_inherited())
     values = _trial_values(assignment, start)
     for name, text in assignment.env.items():
         if _is_active(text, assignment):
@@ -22,6 +22,13 @@ def environment(assignment: Assignment, start: int) -> dict[str, str]:
 def arguments(assignment: Assignment, env: dict[str, str]) -> list[str]:
     values = {**env, **_trial_values(assignment, assignment.start)}
     return [placeholders.expand(text, values) for text in assignment.command if _is_active(text, assignment)]
+
+
+@cache  # decoding os.environ would be much of what a short trial costs
+def _inherited() -> dict[str, str]:
+    env = {**os.environ, "PYTHONUNBUFFERED": "1"}
+    env.pop(TOKEN_HASH_VARIABLE, None)
+    return env
 
 
 def _trial_values(assignment: Assignment, start: int) -> dict[str, Value]:

@@ -10,7 +10,7 @@ import os
 import shutil
 from pathlib import Path
 
-from halvard_trial.function.checkpoints import Checkpoints, publish
+from halvard_trial.function.checkpoints import Checkpoints, drafting, publish
 from halvard_trial.protocol import Assignment, Result
 from halvard_trial.worker.log import LOG_NAME
 
@@ -55,13 +55,13 @@ def keep(assignment: Assignment, step: float | None) -> Result | None:
 
 
 def _take(assignment: Assignment, root: Path, files: list[Path]) -> None:
-    snapshot, draft = root / str(assignment.resource), root / f"draft-{os.urandom(8).hex()}"
+    snapshot = root / str(assignment.resource)
     if not snapshot.exists():  # else this is a rerun, and a child may be reading the first run's
-        draft.mkdir(parents=True)
-        for path in files:
-            # A function's checkpoint is never written again, whereas a command overwrites its files.
-            _copy(path, draft, link=bool(assignment.function))
-        publish(draft, snapshot)
+        with drafting(root) as draft:
+            for path in files:
+                # A function's checkpoint is never written again, whereas a command overwrites its files.
+                _copy(path, draft, link=bool(assignment.function))
+            publish(draft, snapshot)
     for other in root.iterdir():
         if other.name not in (str(assignment.start), snapshot.name):
             _remove(other)

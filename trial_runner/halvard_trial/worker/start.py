@@ -32,7 +32,7 @@ def start() -> None:
         slot, mirror = Slot(0, sys.stdin.fileno()), None
     else:
         slot, mirror = Slot(0, None), Mirror()
-    supervisor = Supervisor(Family(), Log(mirror), idleness, slot.number)
+    supervisor = Supervisor(Family(), Log(mirror), idleness, slot.number, arguments.scratch)
     for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: supervisor.leave())
     signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
@@ -63,6 +63,7 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--port", type=int, default=PORT, help="0 picks a free one (default: %(default)s)")
     parser.add_argument("--attached", action="store_true", help="print only the port, and exit when stdin closes")
     parser.add_argument("--slots", type=int, default=1, help="how many workers to run, on ports counted from --port")
+    parser.add_argument("--scratch", action="store_true", help="remove each trial's directory when its run ends")
     arguments = parser.parse_args()
     if arguments.slots < 1:
         parser.error("--slots must be at least 1")

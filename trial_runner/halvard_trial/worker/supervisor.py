@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import shutil
 import threading
 import time
 from dataclasses import replace
@@ -25,7 +26,7 @@ _INTERRUPTED = Result("interrupted", message="the worker was shut down")
 
 
 class Supervisor:
-    def __init__(self, family: Family, log: Log, idleness: Idleness, slot: int) -> None:
+    def __init__(self, family: Family, log: Log, idleness: Idleness, slot: int, scratch: bool) -> None:
         self.run: Run | None = None
         self.is_leaving = False
         self._is_abandoned = False
@@ -35,6 +36,7 @@ class Supervisor:
         self._assigning = threading.Lock()
         self._idleness = idleness
         self._slot = slot
+        self._scratch = scratch
         self._host: function.Host | None = None
         self._has_run = False
 
@@ -112,7 +114,10 @@ class Supervisor:
             result = replace(_INTERRUPTED, used=result.used)
         self._has_run = True
         self._log.end()
-        run.add(points, replace(result, output=self._log.tail.text(), seconds=time.monotonic() - started))
+        result = failures.unless_disk_full(replace(result, output=self._log.tail.text()), run.assignment.directory)
+        if self._scratch:  # before the result is out, after which another slot may be given this trial
+            shutil.rmtree(run.assignment.log_directory or run.assignment.directory, ignore_errors=True)
+        run.add(points, replace(result, seconds=time.monotonic() - started))
 
     def _start(self, run: Run) -> Job:
         assignment = run.assignment

@@ -1,0 +1,34 @@
+"""Makes writes last, and tells when a disk is full."""
+
+from __future__ import annotations
+
+import errno
+import os
+from contextlib import suppress
+from pathlib import Path
+
+FULL = (errno.ENOSPC, errno.EDQUOT)
+
+_PROBE_BYTES = 1 << 16
+
+
+def sync(path: Path) -> None:
+    """Returns once a file's content, or a folder's list of names, would survive a power cut."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def is_full(folder: Path) -> bool:
+    """It tries a write, since the count of free blocks knows nothing of quotas or inodes."""
+    probe = folder / f".probe-{os.urandom(8).hex()}"
+    try:
+        probe.write_bytes(bytes(_PROBE_BYTES))
+    except OSError as problem:
+        return problem.errno in FULL
+    finally:
+        with suppress(OSError):
+            probe.unlink()
+    return False
