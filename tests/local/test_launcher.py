@@ -1,4 +1,3 @@
-import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from halvard.control.ports import CannotRunError
 from halvard.local.environment import worker_environment, working_directory
 from halvard.local.folder import LocalError
 from halvard.local.worker import LocalWorker
+from halvard_trial import threads
 from tests.cli.project import FUNCTION, manifest
 
 
@@ -24,8 +24,8 @@ def test_our_python_comes_first_unless_an_environment_is_active() -> None:
 
 
 def test_trials_share_the_cores_unless_told_otherwise() -> None:
-    assert worker_environment(spec(parallelism=os.cpu_count()), {})["MKL_NUM_THREADS"] == "1"
-    assert worker_environment(spec(), {"OMP_NUM_THREADS": "7"})["MKL_NUM_THREADS"] == "7"
+    assert threads.divided({}, threads.cores() + 1)["MKL_NUM_THREADS"] == "1"
+    assert threads.divided({"OMP_NUM_THREADS": "7"}, 1)["MKL_NUM_THREADS"] == "7"
 
 
 def test_variables_expand_as_in_a_container() -> None:

@@ -6,6 +6,7 @@ import sys
 import click
 
 from halvard.cli.terminal import discard_output, plain
+from halvard.local.files import explained
 
 FAILED, BAD_INPUT = 1, 2
 
@@ -37,4 +38,4 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             sys.exit(exit_code_for(signal.SIGINT))
         except OSError as error:
-            raise BadInputError(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from error
+            raise BadInputError(explained(error)) from error

@@ -51,6 +51,8 @@ def _run_with_progress(
 ) -> tuple[StudyStatus, signal.Signals | None]:
     earlier = folder.trials()
     terminal.say(f"{'Carrying on with' if earlier else 'Starting'} {study.metadata.name} in {folder.path}", "bold")
+    for shortfall in launcher.gpus.shortfalls():
+        terminal.say(f"Warning: {shortfall}", "yellow")
 
     from halvard.local.runner import run_study  # brings in numpy and scipy, which a refusal need not wait for
 

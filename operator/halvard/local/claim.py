@@ -6,8 +6,9 @@ from contextlib import contextmanager
 
 from halvard.api.study import Study, StudyStatus
 from halvard.api.validation import InvalidStudyError, check_edit
-from halvard.local.files import sync_folder, write_atomically
+from halvard.local.files import write_atomically
 from halvard.local.folder import LocalError, StudyFolder, study_json
+from halvard_trial import disk
 
 
 @contextmanager
@@ -19,8 +20,8 @@ def claim(folder: StudyFolder, manifest: Study) -> Iterator[Study]:
         study = _admit(folder, manifest)
         write_atomically(folder.study_file, study_json(study))
         folder.records.mkdir(exist_ok=True)
-        sync_folder(folder.path)
-        sync_folder(folder.path.parent)
+        disk.sync(folder.path)
+        disk.sync(folder.path.parent)
         yield study
 
 

@@ -9,7 +9,6 @@ from halvard.api.spec import StudySpec
 from halvard.api.template import TrialTemplate
 from halvard.control.assignment import fixed_env
 from halvard.local.folder import LocalError
-from halvard_trial import threads
 from halvard_trial.placeholders import expand
 
 
@@ -26,7 +25,7 @@ def worker_environment(spec: StudySpec, inherited: Mapping[str, str]) -> dict[st
     environment = dict(inherited)
     if not (inherited.get("VIRTUAL_ENV") or inherited.get("CONDA_PREFIX")):
         environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), inherited.get("PATH", os.defpath)])
-    return threads.divided(environment | _declared(spec, inherited), spec.parallelism)
+    return environment | _declared(spec, inherited)
 
 
 def _declared(spec: StudySpec, inherited: Mapping[str, str]) -> dict[str, str]:

@@ -11,14 +11,17 @@ from halvard.api.cause import Cause
 from halvard.api.spec import StudySpec
 from halvard.control.ports import Worker, Workspace
 from halvard.local.folder import StudyFolder
+from halvard.local.gpus import Gpus
 from halvard.local.mirror import Copies, mirror, tidy
 from halvard.local.worker import LocalWorker
+from halvard_trial import threads
 
 
 class LocalLauncher:
     def __init__(self, spec: StudySpec, folder: StudyFolder, project: Path, environment: dict[str, str]) -> None:
         self._folder = StudyFolder(folder.path.resolve())
-        self._project, self._environment = project, environment
+        self.gpus = Gpus(spec, environment)
+        self._project, self._environment = project, threads.divided(environment, self.gpus.trials_at_once)
         self._isolates = bool(spec.trial and spec.trial.command and not spec.trial.reuse)
         self._resumes = spec.promotion == "resume"
         self._workers: WeakSet[LocalWorker] = WeakSet()
@@ -27,7 +30,13 @@ class LocalLauncher:
         return []  # workers end with the process that started them
 
     async def launch(self) -> Worker:
-        worker = await LocalWorker.launch(self._project, self._environment)
+        gpus = await self.gpus.take()
+        try:
+            worker = await LocalWorker.launch(self._project, self._environment | gpus)
+        except BaseException:
+            self.gpus.give_back(gpus)
+            raise
+        worker.exited.add_done_callback(lambda _: self.gpus.give_back(gpus))
         self._workers.add(worker)
         return worker
 

@@ -8,6 +8,7 @@ from halvard.api.study import Study, StudyStatus
 from halvard.control import past
 from halvard.control.loop import StudyLoop
 from halvard.control.ports import Archive, NoSourceError
+from halvard.local.files import explained
 from halvard.local.folder import LocalError, StudyFolder
 from halvard.local.launcher import LocalLauncher
 from halvard.local.store import FolderStore, Observer
@@ -42,7 +43,8 @@ async def run_study(
     try:
         status = await study_loop.run()
     except* OSError as errors:  # such as a full disk
-        raise LocalError(f"{errors.exceptions[0]}\nOnce that is mended, run the same command to carry on.") from errors
+        trouble = explained(errors.exceptions[0])
+        raise LocalError(f"{trouble}\nOnce that is mended, run the same command to carry on.") from errors
     finally:
         await launcher.close()
         store.close()

@@ -35,9 +35,8 @@ class FolderStore:
         await self.update_trial(trial)
 
     async def update_trial(self, trial: Trial) -> None:
-        stored = trial.model_copy(deep=True)
-        await self._write(self._folder.record_file(stored.spec.number), trial_json(stored))
-        self._observer.trial_changed(stored)
+        await self._write(self._folder.record_file(trial.spec.number), trial_json(trial))
+        self._observer.trial_changed(trial)  # the loop makes a new one for each write, so it needs no copy
 
     async def update_status(self, status: StudyStatus) -> None:
         stored = self._study.model_copy(update={"status": status.model_copy(deep=True)})

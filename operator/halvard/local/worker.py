@@ -18,6 +18,7 @@ from halvard.api.cause import Cause
 from halvard.control.client import WorkerClient, token_hash
 from halvard.control.ports import CannotRunError, WorkerLostError
 from halvard_trial.protocol import TOKEN_HASH_VARIABLE, Assignment, Update
+from halvard_trial.worker.failures import DISK_FULL
 
 # -P keeps the project's own modules from shadowing the worker's.
 COMMAND = (sys.executable, "-P", "-m", "halvard_trial", "--attached", "--host", "127.0.0.1", "--port", "0")
@@ -69,7 +70,8 @@ class LocalWorker(WorkerClient):
     def __init__(self, process: _Process, token: str) -> None:
         super().__init__(f"pid-{process.transport.get_pid()}", f"http://127.0.0.1:{process.port.result()}", token)
         self._process, self._runs_commands = process, False
-        process.exited.add_done_callback(lambda _: self._on_exit())
+        self.exited = process.exited
+        self.exited.add_done_callback(lambda _: self._on_exit())
 
     @classmethod
     async def launch(cls, folder: Path, environment: dict[str, str]) -> Self:
@@ -91,6 +93,8 @@ class LocalWorker(WorkerClient):
 
     async def poll(self, after: int, wait: float) -> Update:
         update = await super().poll(after, wait)
+        if update.result and update.result.reason == DISK_FULL:
+            raise OSError(f"A trial had to stop, because {update.result.message}.")  # as would every rerun
         if update.result and self._runs_commands:
             # Unlike a pod, this worker passes nothing on from one command to the next, so a retry would gain nothing.
             return replace(update, result=replace(update.result, used=False))
