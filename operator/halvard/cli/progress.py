@@ -1,8 +1,9 @@
 """What `halvard run` shows while it works: a live table on a terminal, and plain lines anywhere else."""
 
+import heapq
 import textwrap
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -42,12 +43,12 @@ class Lines:
 
     def __init__(self, terminal: Terminal, study: Study, earlier: list[Trial]) -> None:
         self._terminal, self._spec, self._status = terminal, study.spec, study.status
-        self._trials = {trial.spec.number: trial for trial in earlier}
+        self._phases = {trial.spec.number: trial.status.phase for trial in earlier}
 
     def trial_changed(self, trial: Trial) -> None:
-        before = self._trials.get(trial.spec.number)
-        self._trials[trial.spec.number] = trial
-        if self._deserves_line(trial) and (before is None or before.status.phase != trial.status.phase):
+        before = self._phases.get(trial.spec.number)
+        self._phases[trial.spec.number] = trial.status.phase
+        if self._deserves_line(trial) and before != trial.status.phase:
             self._terminal.say(self._line(trial))
 
     def status_changed(self, status: StudyStatus) -> None:
@@ -85,6 +86,9 @@ class Board(Lines):
         self._started = time.monotonic() - study.status.active_seconds
         self._explained: set[str | None] = set()
         self._running_since: dict[int, float] = {}
+        self._trials = {trial.spec.number: trial for trial in earlier}
+        self._unranked = deque(earlier)
+        self._contenders: dict[int, Trial] = {}
         self.most_rows = MOST_ROWS
 
     def trial_changed(self, trial: Trial) -> None:
@@ -92,6 +96,8 @@ class Board(Lines):
             self._running_since.setdefault(trial.spec.number, time.monotonic())
         else:
             self._running_since.pop(trial.spec.number, None)
+        self._trials[trial.spec.number] = trial
+        self._unranked.append(trial)
         super().trial_changed(trial)
 
     def _deserves_line(self, trial: Trial) -> bool:
@@ -103,15 +109,25 @@ class Board(Lines):
     def __rich__(self) -> RenderableType:
         trials = list(self._trials.values())  # this runs in another thread
         counts = TrialCounts(**Counter(trial.status.phase.lower() for trial in trials))
-        ranked = results.ranked(self._spec, trials)
-        front = [result.trial for result in results.front(self._spec, ranked)]
-        leaders = [self._trials[number] for number in (front or [result.trial for result in ranked])[:LEADERS]]
+        contenders = self._rank()
+        front = [trial.spec.number for trial in contenders] if len(self._spec.objectives) > 1 else []
+        leaders = contenders[:LEADERS]
         room = max(0, min(self.most_rows, self._terminal.height - 6) - len(leaders))
-        latest = sorted(trials, key=_urgency)
-        others = [trial for trial in latest[: room + len(leaders)] if trial not in leaders][:room]
+        latest = heapq.nsmallest(room + len(leaders), trials, key=_urgency)
+        others = [trial for trial in latest if trial not in leaders][:room]
         rows = [*leaders, *map(self._with_time_so_far, others)]
         table = trial_table(self._spec, rows, leaders[0].spec.number if leaders else None, front, crop=True)
         return Group(Text(), table, Text(), self._summary(counts))
+
+    def _rank(self) -> list[Trial]:
+        """The front, or else the leaders. A trial that has fallen out never comes back, so each is ranked only once."""
+        while self._unranked:
+            trial = self._unranked.popleft()
+            self._contenders[trial.spec.number] = trial
+        ranked = results.ranked(self._spec, self._contenders.values())
+        kept = results.front(self._spec, ranked) or ranked[:LEADERS]
+        self._contenders = {result.trial: self._contenders[result.trial] for result in kept}
+        return list(self._contenders.values())
 
     def _with_time_so_far(self, trial: Trial) -> Trial:
         if since := self._running_since.get(trial.spec.number):

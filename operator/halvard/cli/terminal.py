@@ -21,7 +21,13 @@ class Terminal(Console):
         super().__init__(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 10_000)
 
     def say(self, text: str = "", style: str | None = None) -> None:
-        self.print(plain(text), style=style, soft_wrap=True)
+        if self.is_terminal:
+            self.print(plain(text), style=style, soft_wrap=True)
+            return
+        try:  # there is nothing to style, and laying a line out would be a tenth of a short trial's cost
+            print(plain(text), file=self.file, flush=True)
+        except BrokenPipeError:
+            self.on_broken_pipe()
 
     def on_broken_pipe(self) -> None:
         """A study goes on when nobody reads its progress any more."""
