@@ -74,7 +74,7 @@ def release(cluster: Cluster, operator_image: str) -> Iterator[Release]:
 
 @pytest.fixture
 def operator(release: Release) -> Iterator[Release]:
-    """The chart with its default values. A test may reinstall or uninstall it: the next one gets it back."""
+    """The chart, with one replica. A test may reinstall or uninstall it: the next one gets it back."""
     try:
         if release.values != {}:
             release.install()

@@ -1,4 +1,10 @@
+import contextlib
+
 import pytest
+
+from tests.support.cluster import REPOSITORY
+from tests.support.cluster.process import OperatorProcess
+from tests.support.scenes import Scene
 
 
 @pytest.fixture
@@ -14,3 +20,24 @@ def storage(cluster, namespace, tmp_path):
     ):
         cluster.apply({"apiVersion": "v1", "kind": kind, "metadata": {"name": name}, "spec": spec}, namespace)
     return tmp_path
+
+
+@pytest.fixture(scope="module")
+def crds(cluster):
+    """For tests without the chart."""
+    cluster.kubectl("apply", "--server-side", "--force-conflicts", "--filename", REPOSITORY / "crds")
+    cluster.kubectl("wait", "--for=condition=Established", "--filename", REPOSITORY / "crds")
+
+
+@pytest.fixture
+def scene(cluster, namespace, storage, python_image):
+    return Scene.set(cluster, namespace, storage, python_image)
+
+
+@pytest.fixture
+def start_operator(cluster, crds, namespace):
+    """Starts an OperatorProcess, which is killed when the test ends."""
+    with contextlib.ExitStack() as stack:
+        yield lambda *flags, **options: stack.enter_context(
+            OperatorProcess.start(cluster, namespace, *flags, **options)
+        )

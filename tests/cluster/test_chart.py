@@ -63,7 +63,7 @@ def test_what_is_on_by_default_can_be_left_out(cluster: Cluster, setting: str, k
 def test_the_operator_runs_under_restricted_pod_security(cluster: Cluster, operator: Release) -> None:
     labels = cluster.get("namespace", operator.namespace)["metadata"]["labels"]
     assert labels["pod-security.kubernetes.io/enforce"] == "restricted"
-    [pod] = cluster.items("pods", operator.namespace)
+    [pod] = [pod for pod in operator.pods() if pod["metadata"]["name"] == operator.leader()]
     assert pod["spec"]["containers"][0]["securityContext"]["readOnlyRootFilesystem"]
     assert pod["status"]["containerStatuses"][0]["ready"]
 
@@ -81,6 +81,9 @@ def test_the_operator_has_no_spare_rights(cluster: Cluster, operator: Release, n
     assert may(cluster, OPERATOR, "create pods", namespace)
     assert may(cluster, OPERATOR, "get secrets/halvard-key", operator.namespace)
     assert not may(cluster, OPERATOR, "get secrets/another", operator.namespace)
+    assert may(cluster, OPERATOR, "update leases/halvard", operator.namespace)
+    for request in ("create leases", "get leases/another", "update leases/another"):
+        assert not may(cluster, OPERATOR, request, operator.namespace), request
     for request in ("get secrets", "create secrets", "get configmaps", "patch studies", "create rolebindings"):
         assert not may(cluster, OPERATOR, request, namespace), request
 

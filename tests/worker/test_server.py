@@ -1,11 +1,15 @@
+import http.client
 import json
+from contextlib import closing
 
 import pytest
 
-from halvard_trial.protocol import Point, Update
+from halvard.control.client import TERM, WorkerClient
+from halvard.control.ports import WorkerLostError
+from halvard_trial.protocol import TERM_HEADER, Point, Update
 from halvard_trial.worker.run import DELIVERED_POINTS_KEPT, POINTS_PER_REPLY, Run
 from halvard_trial.worker.server import MAX_BODY
-from tests.worker.harness import assignment
+from tests.worker.harness import TOKEN, assignment
 
 
 def test_a_new_worker_has_nothing_to_say(new_worker):
@@ -80,3 +84,34 @@ def test_only_delivered_points_are_forgotten_and_never_a_rungs():
     assert len(remembered()) == total
     run.acknowledge(total - 10)
     assert remembered() == [2, 5, *range(91, total + 1)]
+
+
+def test_a_deposed_leader_cannot_command_it(new_worker):
+    def as_leader(term, method, path, body=None):
+        return worker.request(method, path, body, headers={TERM_HEADER: str(term)})[0]
+
+    worker = new_worker()
+    job = json.dumps(vars(assignment(command=["sleep", "600"], directory=str(worker.folder / "trial")))).encode()
+    with closing(http.client.HTTPConnection("127.0.0.1", worker.port)) as frozen:
+        headers = {"Authorization": f"Bearer {TOKEN}", TERM_HEADER: "9", "Content-Length": str(len(job))}
+        frozen.request("POST", "/run", headers=headers)  # it froze between the headers and the body
+        assert as_leader(10, "GET", "/metrics?after=0") == 200
+        frozen.send(job)
+        assert frozen.getresponse().status == 412
+    assert worker.poll(wait=0).run is None
+
+    assert as_leader(10, "POST", "/run", job) == 204
+    assert as_leader(9, "POST", "/stop?run=run") == as_leader(9, "GET", "/metrics?after=1") == 412
+    assert worker.poll(wait=0.2).result is None
+
+
+async def test_a_client_sends_the_term_that_it_was_made_in(new_worker):
+    url, clients = f"http://127.0.0.1:{new_worker().port}", []
+    for term in (1, 2):
+        TERM.set(term)
+        clients.append(WorkerClient("worker", url, TOKEN))
+        await clients[-1].poll(0, 0)
+    with pytest.raises(WorkerLostError, match="412"):
+        await clients[0].poll(0, 0)
+    for client in clients:
+        await client.close()

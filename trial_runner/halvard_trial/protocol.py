@@ -8,6 +8,9 @@
 All but the first need `Authorization: Bearer TOKEN`, and all can be repeated safely. A poll also tells the worker that
 the points up to N have been judged, which lets a function that waits at a rung go on. A new assignment tells it that
 the previous result is stored.
+
+An elected operator also sends `Halvard-Term: N`, which rises with each leader. A term lower than one that the worker
+has seen gets 412, so nothing that a deposed leader had sent takes effect once its successor has called.
 """
 
 from __future__ import annotations
@@ -16,6 +19,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 PORT = 8479
+TERM_HEADER = "Halvard-Term"
 TOKEN_HASH_VARIABLE = "HALVARD_TOKEN_SHA256"
 
 Value = bool | int | float | str

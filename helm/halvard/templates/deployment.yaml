@@ -5,9 +5,11 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   labels: {{- include "halvard.labels" . | nindent 4 }}
 spec:
-  # Two operators must never run the same study.
-  replicas: 1
-  strategy: {type: Recreate}
+  replicas: {{ .Values.replicas }}
+  # A new pod is ready once it stands by, and takes over as the old leader goes.
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
   selector:
     matchLabels: {{- include "halvard.selector" . | nindent 6 }}
   template:
@@ -23,6 +25,13 @@ spec:
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "halvard.selector" . | nindent 14 }}
+          matchLabelKeys: [pod-template-hash]
       containers:
         - name: operator
           image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
@@ -31,9 +40,13 @@ spec:
             - operator
             - --port=8080
             - --key-secret={{ include "halvard.keySecret" . }}
+            - --lease={{ include "halvard.name" . }}
+            - --identity=$(POD_NAME)
             {{- range .Values.watchNamespaces }}
             - --namespace={{ . }}
             {{- end }}
+          env:
+            - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
           ports:
             - {name: metrics, containerPort: 8080}
           startupProbe:

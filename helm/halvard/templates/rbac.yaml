@@ -1,7 +1,7 @@
 {{- define "halvard.studyRules" }}
 rules:
   - {apiGroups: [halvard.dev], resources: [studies], verbs: [get, list, watch]}
-  - {apiGroups: [halvard.dev], resources: [trials], verbs: [list, create]}
+  - {apiGroups: [halvard.dev], resources: [trials], verbs: [get, list, create]}
   - {apiGroups: [halvard.dev], resources: [studies/status, trials/status], verbs: [patch]}
   - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
   - {apiGroups: [""], resources: [configmaps], verbs: [create]}
@@ -23,21 +23,26 @@ metadata:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
-  name: {{ include "halvard.keySecret" . }}
+  name: {{ include "halvard.name" . }}
   namespace: {{ .Release.Namespace | quote }}
   labels: {{- include "halvard.labels" . | nindent 4 }}
 rules:
   # RBAC cannot limit `create` to one name.
   - {apiGroups: [""], resources: [secrets], verbs: [create]}
   - {apiGroups: [""], resources: [secrets], verbs: [get], resourceNames: [{{ include "halvard.keySecret" . }}]}
+  # Here it can, as a Lease is created by a PUT to its name.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, update]
+    resourceNames: [{{ include "halvard.name" . }}]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  name: {{ include "halvard.keySecret" . }}
+  name: {{ include "halvard.name" . }}
   namespace: {{ .Release.Namespace | quote }}
   labels: {{- include "halvard.labels" . | nindent 4 }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ include "halvard.keySecret" . }}}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ include "halvard.name" . }}}
 {{- include "halvard.subjects" . }}
 
 {{- range .Values.watchNamespaces }}

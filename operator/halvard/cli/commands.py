@@ -107,8 +107,10 @@ def logs(study: str, namespace: str | None, context: str | None, trial: int | No
 @click.option("-n", "--namespace", "namespaces", multiple=True, help="Serve only this namespace. May be repeated.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8080, show_default=True, help="For metrics and probes.")
 @click.option("--key-secret", default="halvard-key", show_default=True, help="The Secret with the workers' key.")
-def operator(namespaces: tuple[str, ...], port: int, key_secret: str) -> None:
+@click.option("--lease", metavar="NAME", help="Elect one leader among the replicas that name this Lease.")
+@click.option("--identity", help="This replica's name in the Lease; no other may share it.  [default: a new one]")
+def operator(namespaces: tuple[str, ...], port: int, key_secret: str, lease: str | None, identity: str | None) -> None:
     """Run the studies of a cluster."""
-    from halvard.kube.operator import run
+    from halvard.kube.replica import run
 
-    run(list(namespaces), port, key_secret)
+    run(list(namespaces), port, key_secret, lease, identity)

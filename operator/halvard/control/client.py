@@ -4,6 +4,7 @@ import asyncio
 import dataclasses
 import hashlib
 import time
+from contextvars import ContextVar
 from typing import Any
 
 import aiohttp
@@ -11,10 +12,12 @@ import aiohttp
 from halvard.api.cause import Cause
 from halvard.control.ports import WorkerLostError
 from halvard_trial import exposition
-from halvard_trial.protocol import Assignment, Update
+from halvard_trial.protocol import TERM_HEADER, Assignment, Update
 
 PATIENCE = 60  # seconds without an answer before a worker is given up
 ANSWER_TIME = 10
+
+TERM: ContextVar[int | None] = ContextVar("term", default=None)  # set by an operator that has been elected
 
 
 def token_hash(token: str) -> str:
@@ -24,7 +27,8 @@ def token_hash(token: str) -> str:
 class WorkerClient:
     def __init__(self, name: str, url: str, token: str) -> None:
         self.name = name
-        self._session = aiohttp.ClientSession(url, headers={"Authorization": f"Bearer {token}"})
+        fence = {TERM_HEADER: str(term)} if (term := TERM.get()) else {}
+        self._session = aiohttp.ClientSession(url, headers={"Authorization": f"Bearer {token}", **fence})
         self._loss: asyncio.Future[WorkerLostError] = asyncio.get_running_loop().create_future()
 
     async def start(self, assignment: Assignment) -> None:
@@ -59,7 +63,7 @@ class WorkerClient:
             call.cancel()
 
     async def _insist(self, method: str, path: str, wait: float, options: dict[str, Any]) -> str:
-        give_up, pause = time.monotonic() + wait + PATIENCE, 0.01
+        patience, pause, then = wait + PATIENCE, 0.01, time.monotonic()
         timeout = aiohttp.ClientTimeout(total=wait + ANSWER_TIME)
         while True:
             try:
@@ -68,7 +72,10 @@ class WorkerClient:
                 ) as reply:
                     text = await reply.text()
             except (aiohttp.ClientError, TimeoutError) as error:
-                if time.monotonic() > give_up:
+                # Whatever a try took beyond its limit, this process was frozen, which is not the worker's silence.
+                now = time.monotonic()
+                patience, then = patience - min(now - then, wait + ANSWER_TIME + pause), now
+                if patience < 0:
                     message = f"{self.name} has not answered for {PATIENCE} s: {str(error) or 'timed out'}."
                     raise WorkerLostError(Cause("WorkerUnreachable", message)) from error
                 await asyncio.sleep(pause)

@@ -1,7 +1,7 @@
 """Calls to the API server, through the official asynchronous client but in plain dicts.
 
 That client retries no write and has a five-minute time-out, so both are done here. Every call that the operator makes
-is safe to repeat: names are chosen before a create, and a status is replaced whole.
+is safe to repeat: names are chosen before a create, and an update names the version that it replaces.
 """
 
 import asyncio
@@ -26,6 +26,7 @@ OWN_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 TIMEOUT = aiohttp.ClientTimeout(total=30)
 LONGEST_PAUSE = 5
 PAGE = 500
+ROOTS = {"studies": f"/apis/{API_VERSION}", "trials": f"/apis/{API_VERSION}", "leases": "/apis/coordination.k8s.io/v1"}
 
 log = logging.getLogger(__name__)
 
@@ -39,8 +40,7 @@ class ApiError(Exception):
 
 
 def path(plural: str, namespace: str | None, *rest: str) -> str:
-    root = f"/apis/{API_VERSION}" if plural in ("studies", "trials") else "/api/v1"
-    return "/".join([root, *(["namespaces", namespace] if namespace else []), plural, *rest])
+    return "/".join([ROOTS.get(plural, "/api/v1"), *(["namespaces", namespace] if namespace else []), plural, *rest])
 
 
 class Api:
@@ -63,13 +63,18 @@ class Api:
         return await self._call("GET", at, absent=404)
 
     async def list(self, at: str, selector: str = "") -> AsyncIterator[Body]:
-        query: Body = {"limit": PAGE, "labelSelector": selector}
-        while page := await self._call("GET", at, query=query):
+        token, seen = "", set()
+        while True:
+            query = {"limit": PAGE, "labelSelector": selector, "continue": token}
+            if not (page := await self._call("GET", at, query=query, absent=410 if token else None)):
+                token = ""  # it has expired, so the list starts again
+                continue
             for item in page["items"]:
-                yield item
+                if (uid := item["metadata"]["uid"]) not in seen:
+                    seen.add(uid)
+                    yield item
             if not (token := page["metadata"].get("continue")):
                 return
-            query["continue"] = token
 
     async def create(self, at: str, body: Body, *, insist: bool = True) -> Body | None:
         """None if it exists already. Unless it is to insist, a server's error is raised like a refusal."""
@@ -78,6 +83,9 @@ class Api:
     async def patch(self, at: str, operations: Any) -> Body | None:
         """A JSON patch. None if the object is gone."""
         return await self._call("PATCH", at, operations, absent=404)
+
+    async def put(self, at: str, body: Body) -> Body | None:
+        return await self._call("PUT", at, body)
 
     async def delete(self, at: str) -> Body | None:
         return await self._call("DELETE", at, absent=404)
@@ -96,13 +104,16 @@ class Api:
         while True:
             try:
                 status, text, wait = await self._send(method, at, body, query or {})
-            except (aiohttp.ClientError, TimeoutError) as error:
+            except (aiohttp.ClientError, OSError) as error:
                 status, text, wait = 503, repr(error), 0
             if status < 300:
                 return dict(json.loads(text))
             reason, message = _explanation(text)
-            # A conflict, unlike "already exists", means that two writers met, as they do on a quota's counter.
-            if (status < 500 or not insist) and status != 429 and reason != "Conflict":
+            # A create's conflict, unlike "already exists", means that two writers met, as they do on a quota's counter.
+            busy = status == 429 or (status >= 500 and insist) or (reason == "Conflict" and method == "POST")
+            # A server that has just started knows no accounts or roles yet.
+            stranger = status == 401 or (status == 403 and "forbidden: User" in message)
+            if not (busy or (stranger and pause < LONGEST_PAUSE)):
                 if status == absent:
                     return None
                 raise ApiError(status, message)
@@ -124,5 +135,5 @@ def _explanation(text: bytes | str) -> tuple[str, str]:
     try:
         status = json.loads(text)
         return status.get("reason", ""), status["message"]
-    except (ValueError, KeyError):  # from a proxy, or from no one
+    except (ValueError, KeyError, AttributeError):  # from a proxy, or from no one
         return "", repr(text[:200])

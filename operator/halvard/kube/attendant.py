@@ -11,7 +11,7 @@ from halvard.api.validation import InvalidStudyError, check_edit, parse_study
 from halvard.control import status
 from halvard.control.loop import StudyLoop
 from halvard.kube import children, metrics
-from halvard.kube.api import Api, ApiError, Body, path
+from halvard.kube.api import Api, Body, path
 from halvard.kube.archive import ClusterArchive
 from halvard.kube.launcher import PodLauncher
 from halvard.kube.store import ClusterStore
@@ -52,7 +52,7 @@ class Attendant:
             except Exception as error:
                 log.exception("%s/%s will be taken up again", self.metadata.namespace, self.metadata.name)
                 metrics.ERRORS.inc()
-                with contextlib.suppress(ApiError):
+                with contextlib.suppress(Exception):  # whatever broke the study may break this too
                     await self._confess(error)
                 await asyncio.sleep(pause)
                 pause = min(2 * pause, LONGEST_PAUSE)

@@ -1,4 +1,8 @@
-"""Keeps a study's state in its Study and Trial resources."""
+"""Keeps a study's state in its Study and Trial resources.
+
+A status is written only over the version that was last seen, so a request that was held up, from this operator or a
+deposed one, cannot undo a later one. Each reply brings the next version, so this costs no call.
+"""
 
 import asyncio
 import logging
@@ -12,7 +16,7 @@ from halvard.api.study import StudyStatus
 from halvard.api.trial import Trial
 from halvard.control.ledger import ENDED, timestamp
 from halvard.kube import children, metrics
-from halvard.kube.api import Api, ApiError, path
+from halvard.kube.api import Api, ApiError, Body, path
 
 EVENTS_AT_ONCE = 25  # then one every few seconds, so that a flood of failures does not flood etcd
 EVENT_INTERVAL = 5
@@ -31,6 +35,7 @@ class ClusterStore:
         self._api, self._study, self._namespace = api, study, study.namespace
         self._begun = status.next_trial > 0
         self._events_paid_until = 0.0
+        self._versions: dict[str, str] = {}  # by path, for what may be written again
 
     async def trials(self) -> list[Trial]:
         return [trial async for trial in stored_trials(self._api, self._study)]
@@ -38,13 +43,20 @@ class ClusterStore:
     async def create_trial(self, trial: Trial) -> None:
         body = trial.dump() | {"metadata": children.metadata(self._study, trial.metadata.name)}
         del body["status"]
-        await self._api.create(path("trials", self._namespace), body)
+        at = path("trials", self._namespace, trial.metadata.name)
+        while not (stored := await self._api.create(path("trials", self._namespace), body) or await self._api.get(at)):
+            pass
+        # One that exists is most likely this one, whose reply was lost. If not, the search is behind and must reload.
+        if stored["spec"] != body["spec"] or stored["status"].get("worker"):
+            raise ApiError(409, f"Another operator has created the Trial {trial.metadata.name}.")
+        self._versions[at] = _version(stored)
 
     async def update_trial(self, trial: Trial) -> None:
-        at = path("trials", self._namespace, trial.metadata.name, "status")
-        while not await self._api.patch(at, [{"op": "add", "path": "/status", "value": trial.status.dump()}]):
+        at = path("trials", self._namespace, trial.metadata.name)
+        while not await self._write_status(at, trial.status.dump()):
             await self.create_trial(trial)  # it was deleted by hand while it ran
         if trial.status.phase in ENDED:
+            del self._versions[at]
             metrics.TRIALS.labels(trial.status.phase).inc()
 
     async def update_status(self, status: StudyStatus) -> None:
@@ -53,8 +65,7 @@ class ClusterStore:
             # This write forbids edits to the search, so none may have slipped in since the first trial was chosen.
             expected["generation"] = status.observed_generation
         tests = [{"op": "test", "path": f"/metadata/{key}", "value": value} for key, value in expected.items()]
-        at = path("studies", self._namespace, self._study.name, "status")
-        await self._api.patch(at, [*tests, {"op": "add", "path": "/status", "value": status.dump()}])
+        await self._write_status(path("studies", self._namespace, self._study.name), status.dump(), *tests)
         self._begun = status.next_trial > 0
 
     async def announce(self, cause: Cause, *, warning: bool = False) -> None:
@@ -79,3 +90,24 @@ class ClusterStore:
                 await self._api.create(path("events", self._namespace), event)
         except (ApiError, TimeoutError) as error:
             log.warning("An Event was lost: %r", error)
+
+    async def _write_status(self, at: str, status: Body, *tests: Body) -> bool:
+        """False if the object is gone."""
+        while version := self._versions.pop(at, "") or _version(await self._api.get(at)):
+            changes = [
+                {"op": "replace", "path": "/metadata/resourceVersion", "value": version},
+                {"op": "add", "path": "/status", "value": status},
+            ]
+            try:
+                if written := await self._api.patch(f"{at}/status", [*tests, *changes]):
+                    self._versions[at] = _version(written)
+                    return True
+            except ApiError as error:
+                # Only a leader lives to read the new version, so the conflict was with a user or an earlier write.
+                if error.status != 409:
+                    raise
+        return False
+
+
+def _version(body: Body | None) -> str:
+    return body["metadata"]["resourceVersion"] if body else ""

@@ -1,6 +1,7 @@
 """Starts a cluster and talks to it."""
 
 import contextlib
+import ctypes
 import json
 import os
 import shutil
@@ -8,7 +9,9 @@ import subprocess
 import sys
 import tempfile
 import time
+import urllib.request
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -83,6 +86,26 @@ class Cluster:
             finally:
                 process.kill()
 
+    def inside(self, function: Callable[[], T]) -> T:
+        """Calls it on a thread in the cluster's network. Threads that it starts are there too."""
+
+        def call() -> T:
+            with (self.directory / "ns/net").open() as network:
+                assert ctypes.CDLL(None).setns(network.fileno(), 0) == 0
+            return function()
+
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(call).result()
+
+    def fetch(self, url: str) -> tuple[int, str]:
+        """The status and text of a page in the cluster's network. The status is 0 if there is no answer."""
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        try:
+            with self.inside(lambda: direct.open(url, timeout=30)) as reply:
+                return reply.status, reply.read().decode()
+        except OSError as error:
+            return getattr(error, "code", 0), str(error)
+
     def kubectl(self, *args: object, input: str | None = None, check: bool = True) -> subprocess.CompletedProcess[str]:
         return self.run("kubectl", *args, input=input, check=check)
 
@@ -114,4 +137,33 @@ class Cluster:
 
     def load(self, archive: Path) -> None:
         """Puts an image on the node."""
-        self.run("ctr", "-a", self.directory / "containerd.sock", "-n", "k8s.io", "images", "import", archive)
+        self._ctr("images", "import", archive)
+
+    def signal_pod(self, pod: dict[str, Any], signal: str) -> bool:
+        """Such as KILL, for the main process of its first container. False if that is not running."""
+        container = pod["status"].get("containerStatuses", [{}])[0].get("containerID", "").rpartition("/")[2]
+        return bool(container) and not self._ctr("tasks", "kill", "--signal", signal, container, check=False).returncode
+
+    @contextlib.contextmanager
+    def api_server_frozen(self) -> Iterator[None]:
+        self._signal_api_server("STOP")
+        try:
+            yield
+        finally:
+            self._signal_api_server("CONT")
+            self._await_api_server()
+
+    def restart_api_server(self) -> None:
+        """Kills it, and waits until the next one is ready."""
+        self._signal_api_server("KILL")
+        self._await_api_server()
+
+    def _signal_api_server(self, signal: str) -> None:
+        pid = (self.directory / "kube-apiserver.pid").read_text().strip()
+        tools.run("nsenter", f"--pid={self.directory}/ns/pid_for_children", "sh", "-c", f"kill -{signal} {pid}")
+
+    def _await_api_server(self) -> None:
+        eventually(lambda: not self.kubectl("get", "--raw=/readyz", check=False).returncode, timeout=300, interval=1)
+
+    def _ctr(self, *args: object, check: bool = True) -> subprocess.CompletedProcess[str]:
+        return self.run("ctr", "-a", self.directory / "containerd.sock", "-n", "k8s.io", *args, check=check)

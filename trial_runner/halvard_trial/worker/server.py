@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import hmac
 import json
 import socket
 import socketserver
 import sys
+import threading
+from collections.abc import Iterator
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from halvard_trial import exposition
-from halvard_trial.protocol import Assignment, Update
+from halvard_trial.protocol import TERM_HEADER, Assignment, Update
 from halvard_trial.worker.supervisor import Supervisor
 
 MAX_BODY = 2 << 20  # a Study cannot be larger
@@ -29,6 +32,8 @@ class Server(socketserver.ThreadingTCPServer):
     def __init__(self, host: str | None, port: int, token_hash: str, supervisor: Supervisor) -> None:
         self.token_hash = token_hash
         self.supervisor = supervisor
+        self.term = 0
+        self.commanding = threading.Lock()
         if host is None:
             host = "::" if socket.has_dualstack_ipv6() else "0.0.0.0"
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -87,7 +92,8 @@ class _Handler(BaseHTTPRequestHandler):
         elif route == ("POST", "/run"):
             self._assign(self._assignment())
         elif route == ("POST", "/stop"):
-            self.server.supervisor.stop(query.get("run", ""))
+            with self._in_office():
+                self.server.supervisor.stop(query.get("run", ""))
             self._reply(HTTPStatus.NO_CONTENT)
         else:
             raise _Refusal(HTTPStatus.NOT_FOUND, "no such path")
@@ -99,6 +105,16 @@ class _Handler(BaseHTTPRequestHandler):
             raise _Refusal(HTTPStatus.UNAUTHORIZED, "this needs the worker's bearer token")
         self.server.supervisor.note_contact()
 
+    @contextlib.contextmanager
+    def _in_office(self) -> Iterator[None]:
+        """Held for the command itself, since a sender may have frozen halfway through its request."""
+        with self.server.commanding:
+            term = int(self.headers.get(TERM_HEADER, self.server.term))
+            if term < self.server.term:
+                raise _Refusal(HTTPStatus.PRECONDITION_FAILED, "a later leader has taken over")
+            self.server.term = term
+            yield
+
     def _scrape(self) -> None:
         run = self.server.supervisor.run
         page = (
@@ -109,9 +125,9 @@ class _Handler(BaseHTTPRequestHandler):
     def _poll(self, after: int, wait: float) -> None:
         if after < 0 or not wait >= 0:
             raise ValueError("after and wait must be numbers from 0")
-        run = self.server.supervisor.run
-        if run:
-            self.server.supervisor.acknowledge(run, after)
+        with self._in_office():
+            if run := self.server.supervisor.run:
+                self.server.supervisor.acknowledge(run, after)
         update = run.update(after, min(wait, MAX_WAIT_SECONDS)) if run else Update(None)
         self._reply(HTTPStatus.OK, exposition.encode(update))
         if run and update.result:
@@ -131,8 +147,9 @@ class _Handler(BaseHTTPRequestHandler):
     def _assign(self, assignment: Assignment) -> None:
         if self.server.supervisor.is_leaving:
             raise _Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the worker is shutting down")
-        if not self.server.supervisor.assign(assignment):
-            raise _Refusal(HTTPStatus.CONFLICT, "another run is under way")
+        with self._in_office():
+            if not self.server.supervisor.assign(assignment):
+                raise _Refusal(HTTPStatus.CONFLICT, "another run is under way")
         self._reply(HTTPStatus.NO_CONTENT)
 
     def _reply(self, status: HTTPStatus, body: bytes = b"") -> None:
