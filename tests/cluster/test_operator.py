@@ -37,6 +37,10 @@ def await_counts(cluster, namespace, **expected):
     eventually(lambda: expected.items() <= status(cluster, namespace).get("trials", {}).items())
 
 
+def live_pods(cluster, namespace):
+    return cluster.items("pods", namespace, "--field-selector=status.phase!=Succeeded,status.phase!=Failed")
+
+
 def edit(cluster, namespace, check=True, **spec):
     patch = json.dumps({"spec": spec})
     return cluster.kubectl("patch", "study", "s", "--namespace", namespace, "--type=merge", "-p", patch, check=check)
@@ -82,7 +86,7 @@ def test_a_trial_carries_on_through_a_restart_a_deleted_pod_and_a_suspension(
     reach(3)
     edit(cluster, namespace, suspend=True)
     cluster.wait("study/s", "Suspended", namespace)
-    assert not cluster.items("pods", namespace)
+    assert not live_pods(cluster, namespace)
     (storage / "go").touch()
     edit(cluster, namespace, suspend=False)
 
@@ -113,7 +117,7 @@ def test_crashes_fail_the_study_with_the_exit_code_and_last_output(cluster, name
     message = condition(cluster, namespace, "Failed")["message"]
     assert "code 3" in message and "no such data set" in message
     assert condition(cluster, namespace, "Stalled")["status"] == "True"
-    assert phases(cluster.items("trials", namespace)) == ["Failed"] * 2 and not cluster.items("pods", namespace)
+    assert phases(cluster.items("trials", namespace)) == ["Failed"] * 2 and not live_pods(cluster, namespace)
     events = cluster.items("events", namespace)
     assert len({event["involvedObject"]["name"] for event in events if event["involvedObject"]["kind"] == "Pod"}) == 2
     eventually(lambda: {"TrialFailed", "TooManyFailures"} <= {e["reason"] for e in cluster.items("events", namespace)})

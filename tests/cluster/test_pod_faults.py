@@ -18,22 +18,12 @@ def scene(cluster, namespace, operator, python_image, storage):
     return Scene.set(cluster, namespace, storage, python_image)
 
 
-def test_faults_cost_no_trial(scene):
-    scene.play(
-        evicted,
-        preempted,
-        hanging,
-        one_slot_hanging,
-        hidden_from_the_start,
-        hidden_while_running,
-        stuck_on_a_lost_node,
-        outlived_by_a_sidecar,
-        trials_deleted_by_hand,
-    )
-
-
-def test_obstacles_show_in_the_clusters_words_and_clear_by_themselves(scene):
-    scene.play(over_quota, unschedulable, bad_image, absent_account, absent_claim, absent_secret, absent_config_map)
+def test_faults_cost_no_trial_and_obstacles_show_until_they_are_mended(scene):
+    """One test, so that the short scenes play while the long ones wait."""
+    losses = [evicted, preempted, hanging, one_slot_hanging, stuck_on_a_lost_node, outlived_by_a_sidecar]
+    meddling = [hidden_from_the_start, hidden_while_running, trials_deleted_by_hand, worker_deleted_by_hand]
+    obstacles = [over_quota, unschedulable, bad_image, absent_account, absent_claim, absent_secret, absent_config_map]
+    scene.play(*losses, *meddling, *obstacles)
 
 
 def evicted(scene):
@@ -143,6 +133,14 @@ def trials_deleted_by_hand(scene):
     scene.finish()
     assert sorted(by_number()) == [1, 2, 3, 4, 5, 6, 7, 8] and scene.starts(0) == [0]
     assert scene.status()["best"]["trial"] == 1
+
+
+def worker_deleted_by_hand(scene):
+    """The ConfigMap that holds the worker's code, and then the pod."""
+    scene.begin()
+    scene.await_held(0)
+    scene.kubectl("delete", "configmaps,pods", f"--selector=halvard.dev/study={scene.name}")
+    assert_resumed(scene)
 
 
 def over_quota(scene):

@@ -118,10 +118,13 @@ class PodLauncher:
         pod.creation = asyncio.create_task(self._create(body))
         return pod
 
+    async def _ship_worker(self) -> None:
+        await self._api.create(path("configmaps", self._namespace), bundle.config_map(self._study.metadata))
+        self._bundled = True
+
     async def _create(self, body: Body) -> None:
         if not self._bundled:
-            await self._api.create(path("configmaps", self._namespace), bundle.config_map(self._study.metadata))
-            self._bundled = True
+            await self._ship_worker()
         await self._api.create(path("pods", self._namespace), body, insist=False)  # a webhook may be down
 
     async def _await_start(self, pod: Pod, slot: int) -> None:
@@ -131,6 +134,8 @@ class PodLauncher:
         while not await pod.until(lambda: diagnosis.address(pod.body) or self._hopeless(pod), pause):
             if slot == min(pod.held) and not diagnosis.obstacle(pod.body):
                 await pod.read_events()
+                if pod.obstacle and bundle.name(self._study.metadata) in pod.obstacle.message:  # it was deleted
+                    await self._ship_worker()
             pause = min(2 * pause, LONGEST_LOOK)
 
     async def _greet(self, pod: Pod, slot: int) -> PodWorker | None:
