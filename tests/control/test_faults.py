@@ -72,3 +72,10 @@ def test_many_faults_together(name):
     for seed in range(100):
         rng = random.Random(seed)
         simulate(subject, seed, {rng.randrange(100): rng.choice(FAULTS) for _ in range(8)})
+
+
+def test_a_full_disk_is_shown_and_waited_out():
+    world = World(study(STUDIES["reused workers"]), 0, {})
+    world.disk_full_until = 200
+    check(virtual_time.run(world.run()))
+    assert world.waited_for == {"DiskFull"} and world.calls.count("start") < 20

@@ -44,6 +44,8 @@ class World:
         self.stored, self.workers, self.calls = {}, [], []
         self.results = []  # each run's assignment and worker, once it has got to its end
         self.objections = []
+        self.disk_full_until = 0
+        self.waited_for = set()
         self._operator = self._loop = None
 
     def require(self, condition, rule):
@@ -120,6 +122,7 @@ class Ports:
         async with self.world.call("update_status"):
             self.world.require(status.next_trial >= self.world.study.status.next_trial, "numbers only go up")
             self.world.study.status = status.model_copy(deep=True)
+            self.world.waited_for |= {each.reason for each in status.conditions if each.type == "Waiting"}
 
     async def announce(self, cause, *, warning=False):
         async with self.world.call("announce"):
@@ -226,6 +229,9 @@ class Worker:
         began = time.monotonic()
         for step in range(assignment.start + 1, (assignment.resource or 1) + 1):
             await asyncio.sleep(self.world.step_seconds * self.world.rng.uniform(0.1, 1.9))
+            if time.monotonic() < self.world.disk_full_until:
+                self.result = Result("interrupted", "DiskFull", "the disk is full")
+                return
             if (value := loss(assignment.params, step)) is None:
                 self.result = Result("failed", "Crashed", "x is too large")
                 return

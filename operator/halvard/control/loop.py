@@ -167,6 +167,7 @@ class StudyLoop:
         else:
             run.conclude(result, entry)
             self._clock.note_run((trial.resource or 0) - trial.start, result.seconds)
+            self._pool.hold_back(run.setback)
             self._thinker.note_run(result.seconds)
             self._prints_per_step = result.prints_per_step or self._prints_per_step
             # A function's process is replaced after a failure. What a command left behind goes only with its worker.
@@ -194,7 +195,7 @@ class StudyLoop:
     async def _publish_progress(self) -> None:
         # Its pods are on their way out, and "Running" would be a step back for a study that had ended before.
         if self._publisher.stored.phase not in ("Succeeded", "Failed") or not self._ending():
-            state = status.going(self._search, self._launcher.obstacle())
+            state = status.going(self._search, self._pool.obstacle())
             await self._publisher.report(self._study, self._search, self._clock.active_seconds, state)
 
 

@@ -10,6 +10,8 @@ from collections.abc import Callable
 from halvard.api.cause import Cause
 from halvard.control.ports import CannotRunError, Launcher, Worker
 
+FIRST_REST, LONGEST_REST = 10, 300  # seconds
+
 
 class Pool:
     def __init__(
@@ -23,6 +25,8 @@ class Pool:
         self.idle: dict[Worker, float] = {}  # and since when
         self._starting: list[asyncio.Task[None]] = []
         self._leaving: set[asyncio.Task[None]] = set()
+        self._setback: Cause | None = None
+        self._rest, self._rested_at = 0, 0.0
 
     def __len__(self) -> int:
         return len(self.idle) + len(self._starting) + len(self._leaving)
@@ -36,6 +40,17 @@ class Pool:
 
     def dismiss(self, worker: Worker) -> None:
         self._leave(self._tasks.create_task(worker.close()))
+
+    def hold_back(self, setback: Cause | None) -> None:
+        """Takes what each run came up against, if it is something that the next would meet too."""
+        if not setback:
+            self._rest = 0
+        elif time.monotonic() >= self._rested_at:
+            self._setback, self._rest = setback, min(max(FIRST_REST, 2 * self._rest), LONGEST_REST)
+            self._rested_at = time.monotonic() + self._rest
+
+    def obstacle(self) -> Cause | None:
+        return self._setback if time.monotonic() < self._rested_at else self._launcher.obstacle()
 
     def resize(self, wanted: int, room: int, linger: float) -> None:
         """Heads for `wanted` workers, with never more than `room`. A spare one stays for `linger` seconds."""
@@ -52,6 +67,7 @@ class Pool:
 
     async def _launch(self) -> None:
         try:
+            await asyncio.sleep(self._rested_at - time.monotonic())
             self.offer(await self._launcher.launch())
         except CannotRunError as refusal:
             self._refused(refusal.cause)

@@ -21,6 +21,7 @@ class Run:
         self.trial, self.worker = trial, worker
         self._search, self._id = search, run_id(trial)
         self._recall: Cause | None = None
+        self.setback: Cause | None = None  # a fault of the machine that a new worker will not cure, such as a full disk
 
     def recall(self, cause: Cause, tasks: asyncio.TaskGroup) -> None:
         """Stops it, to be run again if the study goes on."""
@@ -55,7 +56,10 @@ class Run:
         if result.outcome == "finished" or trial.verdict:
             search.finish(trial.number, unprompted=result.outcome == "finished")
         elif result.outcome == "interrupted":
-            search.repeat(trial.number, Cause("Interrupted", f"{self.worker.name} was shut down."))
+            self.setback = (
+                Cause(result.reason, f"A trial had to stop, because {result.message}.") if result.reason else None
+            )
+            search.repeat(trial.number, self.setback or Cause("Interrupted", f"{self.worker.name} was shut down."))
         elif result.outcome == "stopped" or self._recall:
             self._put_aside()
         elif result.used and not trial.rerun:
