@@ -7,9 +7,9 @@ import argparse
 import sys
 import time
 
-from benchmarks.overhead import NAMESPACE, seconds_per_job
+from benchmarks.overhead import NAMESPACE, installed, seconds_per_job
 from tests.support import studies
-from tests.support.cluster import Cluster, Release, images, obstacle
+from tests.support.cluster import Cluster
 
 
 def seconds_per_command(cluster: Cluster, image: str, count: int) -> float:
@@ -28,12 +28,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=20)
     args = parser.parse_args()
-    if reason := obstacle():
-        sys.exit(f"A cluster cannot start here: {reason}.")
-
-    with Cluster.start() as cluster:
-        image = images.python(cluster)
-        Release(cluster, images.operator(cluster)).install()
+    with installed() as (cluster, _, image):
         job = seconds_per_job(cluster, image, args.trials)
         command = seconds_per_command(cluster, image, args.trials)
 

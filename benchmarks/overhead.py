@@ -22,7 +22,7 @@ def installed() -> Iterator[tuple[Cluster, Release, str]]:
         sys.exit(f"A cluster cannot start here: {reason}.")
     with Cluster.start() as cluster:
         operator = Release(cluster, images.operator(cluster))
-        operator.install()
+        operator.install(replicas=None)
         yield cluster, operator, images.python(cluster)
 
 

@@ -3,7 +3,7 @@ import sys
 
 from halvard.api.validation import parse_study
 from halvard.kube import bundle, diagnosis
-from halvard.kube.pods import worker_pod
+from halvard.kube.pods import STORAGE_MOUNT, worker_pod
 from tests.support.studies import study
 
 
@@ -19,6 +19,12 @@ def test_gpus_bring_a_request_a_limit_and_a_toleration():
     assert spec["containers"][0]["resources"] == {"requests": gpus, "limits": gpus | {"memory": "4Gi"}}
     assert [toleration["key"] for toleration in spec["tolerations"]] == ["nvidia.com/gpu"]
     assert "tolerations" not in pod()["spec"]
+
+
+def test_only_our_own_scratch_space_is_cleared_after_each_run():
+    mine = {"spec": {"containers": [{"name": "trial", "volumeMounts": [{"name": "v", "mountPath": STORAGE_MOUNT}]}]}}
+    assert "--scratch" in pod()["spec"]["containers"][0]["command"]
+    assert "--scratch" not in pod(podTemplate=mine)["spec"]["containers"][0]["command"]
 
 
 def test_a_pod_has_no_token_unless_its_template_asks():

@@ -14,6 +14,14 @@ from halvard_trial.protocol import Point, Result
 
 POLL_SECONDS = 20
 MOST_FRUITLESS_LOSSES = 10  # beyond this, it is the trial that takes its workers down
+# What people and the cluster's controllers do to a pod, whatever runs in it.
+BLAMELESS = (
+    "PodDeleted",
+    "EvictionByEvictionAPI",
+    "PreemptionByScheduler",
+    "DeletionByTaintManager",
+    "DeletionByPodGC",
+)
 
 
 class Run:
@@ -74,7 +82,7 @@ class Run:
         search, trial = self._search, self.trial
         progressed = (trial.resource or 0) > entry.furthest
         entry.furthest = max(entry.furthest, trial.resource or 0)
-        entry.fruitless_losses = 0 if progressed else entry.fruitless_losses + 1
+        entry.fruitless_losses = 0 if progressed else entry.fruitless_losses + (loss.cause.reason not in BLAMELESS)
         if trial.verdict:
             search.finish(trial.number)
         elif loss.blame_trial and not (used and not trial.rerun):

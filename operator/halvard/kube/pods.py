@@ -99,6 +99,8 @@ def _mount_volumes(study: Study, spec: Body, container: Body) -> None:
         "shm": ("/dev/shm", {"emptyDir": {"medium": "Memory"}}),
     }
     taken = {mount.get("mountPath") for mount in container.get("volumeMounts", [])}
+    if not storage and STORAGE_MOUNT not in taken:
+        container["command"].append("--scratch")
     for name, (mount_path, source) in volumes.items():
         if mount_path not in taken:
             _append(spec, "volumes", {"name": f"halvard-{name}", **source})
