@@ -20,11 +20,13 @@ from halvard.control.ports import Archive, Launcher, NoSourceError, Store, Worke
 from halvard.control.publisher import Publisher
 from halvard.control.run import Run
 from halvard.control.thinker import Thinker
+from halvard.control.threads import in_thread
 from halvard.search import Search
 from halvard.search.endings import Ending
 
 TICK = 0.25  # seconds
-STATUS_INTERVAL = 1
+STATUS_INTERVALS = (1, 10)  # the shortest and the longest
+STATUS_SHARE = 0.01  # of the time, so that the status is written less often when the store is busy
 SOURCE_INTERVAL = 3  # between looks at a study that this one waits for
 LINGER = 15  # how long an idle worker waits for a promotion
 INTERRUPTED = Cause("Interrupted", "The run was stopped, and can be carried on.")
@@ -97,7 +99,7 @@ class StudyLoop:
         workers = await self._launcher.existing()
         adopted = await recovery.adopt(workers, trials)
         next_trial = self._publisher.stored.next_trial
-        self._search = await asyncio.to_thread(Search, self._study.spec, trials, next_trial, earlier)
+        self._search = await in_thread(lambda: Search(self._study.spec, trials, next_trial, earlier))
         self._thinker = Thinker(self._search, self._tasks)
         self._ledger = Ledger(self._study.metadata, self._search.history, self._store, trials)
         for number in self._search.history.phases["Running"].keys() - adopted.keys():
@@ -188,9 +190,10 @@ class StudyLoop:
         due = 0.0
         while not await _within(TICK, over):
             await self._ledger.catch_up()
-            if time.monotonic() >= due:
+            if (began := time.monotonic()) >= due:
                 await self._publish_progress()
-                due = time.monotonic() + STATUS_INTERVAL
+                shortest, longest = STATUS_INTERVALS
+                due = began + min(max(shortest, (time.monotonic() - began) / STATUS_SHARE), longest)
 
     async def _publish_progress(self) -> None:
         # Its pods are on their way out, and "Running" would be a step back for a study that had ended before.

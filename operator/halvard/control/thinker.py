@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from prometheus_client import Histogram
 
+from halvard.control.threads import in_thread
 from halvard.search import Search
 from halvard.search.job import Job
 from halvard.search.search import Homework
@@ -44,6 +45,6 @@ class Thinker:
 
     async def _think(self, work: Callable[[], Homework]) -> Homework:
         began = time.monotonic()
-        homework = await asyncio.to_thread(work)
+        homework = await in_thread(work)
         self._thinking = time.monotonic() - began
         return homework
