@@ -1,5 +1,7 @@
+import asyncio
 import http.client
 import json
+import time
 from contextlib import closing
 
 import pytest
@@ -115,3 +117,15 @@ async def test_a_client_sends_the_term_that_it_was_made_in(new_worker):
         await clients[0].poll(0, 0)
     for client in clients:
         await client.close()
+
+
+async def test_a_frozen_client_does_not_take_its_own_silence_for_the_workers(new_worker, monkeypatch):
+    monkeypatch.setattr("halvard.control.client.PATIENCE", 3)
+    monkeypatch.setattr("halvard.control.client.ANSWER_TIME", 1)
+    client = WorkerClient("worker", f"http://127.0.0.1:{new_worker().port}", TOKEN)
+    poll = asyncio.create_task(client.poll(0, 0))
+    for _ in range(2):  # until its request has begun
+        await asyncio.sleep(0)
+    time.sleep(3.1)
+    assert await poll == Update(None)
+    await client.close()

@@ -1,13 +1,15 @@
 """Leader election. Both of the Kubernetes client's own are broken: one cannot start, and one outlives its lease.
 
 No two clocks are compared. A leader dies TENURE seconds after it sent its last good renewal, and a standby takes over
-once it has seen no renewal for DURATION. That death is a signal, so it comes first when a frozen or busy process gets
-to run again. What was already on its way is fenced: by `term` at the workers, and by `store` at the API server.
+once it has seen no renewal for DURATION. A timer's signal checks that, so the check comes first when a frozen process
+wakes, wherever it stood. What was already on its way is fenced: by the term at the workers, and by `store` at the API
+server.
 """
 
 import asyncio
 import contextlib
 import logging
+import math
 import os
 import signal
 import time
@@ -22,6 +24,7 @@ from halvard.kube.api import Api, ApiError, Body, path
 DURATION = 12  # seconds
 TENURE = 10
 INTERVAL = 1  # between looks at the Lease
+CHECK_INTERVAL = 0.25
 CALL_TIME = 4  # so that one dead connection does not cost the lease
 EPOCH, TICK = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
 
@@ -35,11 +38,13 @@ class Lease:
         self._api, self._name, self._identity = api, name, identity
         self._path = path("leases", api.namespace, name)
         self._claim: Body = {}  # the part of the spec that stays the same for a whole term
+        self._deadline = math.inf
         self.standing_by = False
 
     async def acquire(self) -> int:
         """Waits to lead. Returns the term, which is higher than any before it."""
-        signal.signal(signal.SIGALRM, lambda *_: _die(f"it was not renewed for {TENURE} s"))
+        signal.signal(signal.SIGALRM, lambda *_: self._check())
+        signal.setitimer(signal.ITIMER_REAL, CHECK_INTERVAL, CHECK_INTERVAL)
         seen, quiet_since, last_look = None, 0.0, 0.0
         while True:
             with _tolerating("taken"):
@@ -70,8 +75,9 @@ class Lease:
     async def release(self) -> None:
         """Spares the next leader the wait."""
         with _tolerating("released"):
-            if self._holds(lease := await self._read()):
+            if self._claim and self._holds(lease := await self._read()):
                 await self._write(lease, lease["spec"] | {"holderIdentity": ""})
+        signal.setitimer(signal.ITIMER_REAL, 0)  # Python drops its handlers as it exits
 
     async def _take(self, lease: Body) -> int:
         # A time, not a count, so that terms go on rising if the Lease is deleted.
@@ -90,12 +96,15 @@ class Lease:
     async def _renew(self, lease: Body) -> None:
         deadline = time.monotonic() + TENURE
         await self._write(lease, self._claim | {"renewTime": _text(datetime.now(UTC))})
-        if (left := deadline - time.monotonic()) <= 0:
-            _die("the reply to its renewal came too late")
-        signal.setitimer(signal.ITIMER_REAL, left)
+        self._deadline = deadline
+        self._check()
+
+    def _check(self) -> None:
+        if time.monotonic() > self._deadline:
+            _die(f"it was not renewed for {TENURE} s")
 
     def _holds(self, lease: Body) -> bool:
-        return bool(self._claim) and self._claim.items() <= lease["spec"].items()
+        return bool(self._claim.items() <= lease["spec"].items())
 
     async def _read(self) -> Body:
         async with asyncio.timeout(CALL_TIME):

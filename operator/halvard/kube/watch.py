@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 def start(namespaces: list[str], on_study: Listener, on_pod: Listener) -> None:
     """The listeners are called on the running loop, in the caller's context."""
-    for chatty in ("kopf.objects", "kopf.activities"):
+    for chatty in ("kopf.objects", "kopf.activities", "kopf._core.engines.activities"):
         logging.getLogger(chatty).setLevel(logging.WARNING)
     logging.getLogger("kopf._core.reactor.running").setLevel(logging.ERROR)  # it warns that it gets no signals
     registry = kopf.OperatorRegistry()

@@ -140,10 +140,13 @@ class Proxy:
 
     async def _handle(self, request: Any) -> web.StreamResponse:
         call = Call(request, await request.read(), self._upstream)
-        if "watch" in request.query:
-            return await self._stream(call)
-        self.calls.append(call)
-        return await (self.meddle(call) or forward)(call)
+        try:
+            if "watch" in request.query:
+                return await self._stream(call)
+            self.calls.append(call)
+            return await (self.meddle(call) or forward)(call)
+        except aiohttp.ClientError:  # the real server is down
+            return await hang_up(call)
 
     async def _stream(self, call: Call) -> web.StreamResponse:
         async with call.open() as reply:
