@@ -16,6 +16,7 @@ from halvard.api import names
 from halvard.api.base import GROUP, VERSION, Params
 from halvard.api.study import Study
 from halvard.api.trial import Trial
+from halvard_trial import mirror
 from halvard_trial.protocol import banner
 
 PAGE_SIZE = 500
@@ -76,12 +77,17 @@ class ClusterReader:
             return None
         return self._log_of_latest_run(trial.status.worker, trial.spec.number, follow)
 
-    def _log_of_latest_run(self, pod: str, number: int, follow: bool) -> Iterator[bytes]:
+    def _log_of_latest_run(self, worker: str, number: int, follow: bool) -> Iterator[bytes]:
         # A worker runs trial after trial, and perhaps this one twice, so a first pass looks for the last start.
         # With no banner the log has been rotated, and begins within this trial.
-        starts = [index + 1 for index, line in enumerate(self._pod_log(pod, False)) if _announced(line) == number]
-        lines = islice(self._pod_log(pod, follow), max(starts, default=0), None)
+        starts = [index + 1 for index, line in enumerate(self._worker_log(worker, False)) if _announced(line) == number]
+        lines = islice(self._worker_log(worker, follow), max(starts, default=0), None)
         return takewhile(lambda line: _announced(line) is None, lines)
+
+    def _worker_log(self, worker: str, follow: bool) -> Iterator[bytes]:
+        pod, _, slot = worker.partition("/")  # it has a slot where trials share a pod
+        lines = self._pod_log(pod, follow)
+        return mirror.of_slot(lines, int(slot)) if slot else lines
 
     def _pod_log(self, pod: str, follow: bool) -> Iterator[bytes]:
         with self._asking():
