@@ -1,23 +1,20 @@
 """Whole studies on a real cluster, with the image from the Dockerfile and the operator from the chart."""
 
 import json
-import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import urlencode
 
 import pytest
 import yaml
 
 from tests.support import studies
 from tests.support.cluster import REPOSITORY, Cluster, Release, eventually, images
+from tests.support.cluster.prometheus import Prometheus
 from tests.support.cluster.release import CHART
 from tests.support.local import run_here
 from tests.support.studies import Manifest
 
 DIGITS = REPOSITORY / "examples/digits"
-PROMETHEUS = "127.0.0.1:9090"
 
 
 @pytest.fixture(scope="module")
@@ -37,40 +34,12 @@ def two_gpus(cluster: Cluster) -> Iterator[None]:
 
 
 @pytest.fixture
-def prometheus(cluster: Cluster, tmp_path: Path) -> Iterator[None]:
+def prometheus(cluster: Cluster, tmp_path: Path) -> Iterator[Prometheus]:
     """A server that scrapes what the chart's PodMonitors select."""
     switches = "--set=podMonitors.operator=true,podMonitors.trials=true"
     monitors = cluster.helm("template", Release.name, CHART, switches, "--show-only=templates/pod-monitors.yaml").stdout
-    jobs = [scrape_job(cluster, monitor) for monitor in yaml.safe_load_all(monitors)]
-    config = tmp_path / "prometheus.yaml"
-    config.write_text(yaml.safe_dump({"global": {"scrape_interval": "1s"}, "scrape_configs": jobs}))
-    flags = [f"--config.file={config}", f"--storage.tsdb.path={tmp_path}", f"--web.listen-address={PROMETHEUS}"]
-    with cluster.popen("prometheus", *flags, stdin=subprocess.DEVNULL):
-        yield
-
-
-def scrape_job(cluster: Cluster, monitor: Manifest) -> Manifest:
-    """What the Prometheus Operator would make of a PodMonitor's selector and port."""
-    selector, [endpoint] = monitor["spec"]["selector"], monitor["spec"]["podMetricsEndpoints"]
-    terms = [f"{key}={value}" for key, value in selector.get("matchLabels", {}).items()]
-    terms += [term["key"] for term in selector.get("matchExpressions", []) if term["operator"] == "Exists"]
-    pods = {"role": "pod", "label": ",".join(terms)}
-    port = {"action": "keep", "source_labels": ["__meta_kubernetes_pod_container_port_name"]}
-    rules = [port | {"regex": endpoint["port"]}] if "port" in endpoint else []
-    rules += [{key.replace("Labels", "_labels"): rule[key] for key in rule} for rule in endpoint.get("relabelings", [])]
-    return {
-        "job_name": monitor["metadata"]["name"],
-        "kubernetes_sd_configs": [{"role": "pod", "kubeconfig_file": str(cluster.kubeconfig), "selectors": [pods]}],
-        "relabel_configs": rules,
-    }
-
-
-def query(cluster: Cluster, expression: str) -> list[float]:
-    url = f"http://{PROMETHEUS}/api/v1/query?{urlencode({'query': expression})}"
-    fetch = f"import urllib.request; print(urllib.request.urlopen({url!r}).read().decode())"
-    result = cluster.run(sys.executable, "-c", fetch, check=False)
-    assert result.returncode == 0, result.stderr
-    return [float(series["value"][1]) for series in json.loads(result.stdout)["data"]["result"]]
+    with Prometheus.start(cluster, list(yaml.safe_load_all(monitors)), {"groups": []}, tmp_path) as server:
+        yield server
 
 
 def test_the_digits_example_prunes_finds_a_good_model_and_leaves_no_pod(
@@ -100,9 +69,8 @@ def test_two_gpus_run_two_trials_at_once_and_never_three(
     assert max(sum(began <= moment < ended for began, ended in spans) for moment, _ in spans) == 2
 
 
-@pytest.mark.usefixtures("prometheus")
 def test_prometheus_finds_the_trials_and_the_operator(
-    cluster: Cluster, operator: Release, namespace: str, python_image: str
+    cluster: Cluster, operator: Release, namespace: str, python_image: str, prometheus: Prometheus
 ) -> None:
     source = (
         "import time\ndef main(trial):\n    trial.report(loss=trial.params['x'])\n    time.sleep(3600 * trial.number)\n"
@@ -110,13 +78,13 @@ def test_prometheus_finds_the_trials_and_the_operator(
     shared = studies.function(cluster, namespace, python_image, source) | {"perWorker": 2}
     cluster.apply(studies.study("watched", shared, parallelism=2), namespace)
 
-    losses = eventually(lambda: query(cluster, 'halvard_trial_metric{study="watched",trial="1",metric="loss"}'))
+    [(_, loss)] = eventually(lambda: prometheus.query('halvard_trial_metric{study="watched",trial="1",metric="loss"}'))
 
     [second] = [trial for trial in cluster.items("trials", namespace) if trial["spec"]["number"] == 1]
-    assert losses == [second["spec"]["params"]["x"]]
-    eventually(lambda: query(cluster, 'halvard_trial_metric{study="watched",trial="2"}'))  # in the pod's other slot
-    eventually(lambda: query(cluster, 'halvard_studies{phase="Running"} > 0'))
-    eventually(lambda: query(cluster, 'halvard_trials_total{phase="Succeeded"} > 0'))
+    assert loss == second["spec"]["params"]["x"]
+    eventually(lambda: prometheus.query('halvard_trial_metric{study="watched",trial="2"}'))  # in the pod's other slot
+    eventually(lambda: prometheus.query('halvard_studies{phase="Running"} > 0'))
+    eventually(lambda: prometheus.query('halvard_trials_total{phase="Succeeded"} > 0'))
 
 
 def test_an_image_with_nothing_but_python_runs_a_function_and_a_command(
