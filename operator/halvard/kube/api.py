@@ -12,6 +12,7 @@ import random
 from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any, Self
+from urllib.request import getproxies
 
 import aiohttp
 from kubernetes.aio import config
@@ -49,7 +50,8 @@ class Api:
 
     @classmethod
     async def connect(cls) -> Self:
-        settings = Configuration()
+        # Where it trusts the environment, aiohttp goes to a thread twice in each call, to read .netrc and the proxies.
+        settings = Configuration(client_session_kwargs={"trust_env": bool(getproxies())})
         if "KUBERNETES_SERVICE_HOST" in os.environ:
             config.load_incluster_config(settings)
             return cls(ApiClient(settings), OWN_NAMESPACE.read_text())
