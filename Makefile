@@ -8,11 +8,12 @@ demo: .venv/installed
 	rm -rf .halvard/demo
 	"$(BIN)/halvard" run examples/digits/study.yaml --dir .halvard/demo
 
+# The tests of faults mostly wait, so three processes, each with a cluster of its own, pay even on two cores.
 test: lint
-	"$(BIN)/pytest"
+	"$(BIN)/pytest" --numprocesses 3 --dist loadfile
 
 quick: lint
-	"$(BIN)/pytest" -m "not cluster"
+	"$(BIN)/pytest" --numprocesses 2 --dist loadfile -m "not cluster"
 
 lint: .venv/installed-dev
 	"$(BIN)/ruff" check .

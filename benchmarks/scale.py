@@ -57,10 +57,17 @@ class Bench:
         return self.cluster.get("pod", self.operator.leader(), self.operator.namespace)
 
     def peak_megabytes(self) -> float:
-        inside = ["exec", self.operator.leader(), "--namespace", self.operator.namespace, "--"]
-        return (
-            int(re.findall(r"VmHWM:\s*(\d+)", self.cluster.kubectl(*inside, "cat", "/proc/1/status").stdout)[0]) / 1000
-        )
+        return int(re.findall(r"VmHWM:\s*(\d+)", self._in_leader("cat", "/proc/1/status"))[0]) / 1000
+
+    def quick_decisions(self) -> float:
+        fetch = "import urllib.request; print(urllib.request.urlopen('http://127.0.0.1:8080/metrics').read().decode())"
+        counts = dict(re.findall(r'decision_seconds_bucket{le="(.+)"} (.+)', self._in_leader("python3", "-c", fetch)))
+        return float(counts["0.25"]) / float(counts["+Inf"])
+
+    def _in_leader(self, *command: str) -> str:
+        return self.cluster.kubectl(
+            "exec", self.operator.leader(), "-n", self.operator.namespace, "--", *command
+        ).stdout
 
 
 def gaps(workers: Sequence[Sequence[Metrics]]) -> list[float]:
@@ -125,7 +132,11 @@ def many(bench: Bench) -> None:
     workers = bench.runs(*small)
     bench.end("large")
     print(f"50 studies at once. Between the trials of the 49 small ones: {spread(gaps(workers))}")
+    first, last = max(runs[0]["ended"] for runs in workers), min(runs[-1]["began"] for runs in workers)
+    steady = [[run for run in runs if first < run["began"] < last] for runs in workers]
+    print(f"The same while no pod starts or stops: {spread(gaps(steady))}")
     print(f"Between those of the one with 128 parameters: {spread(gaps(bench.runs('large')))}")
+    print(f"Decisions within 250 ms, in all studies so far: {bench.quick_decisions():.2%}")
     print(f"The operator's peak: {bench.peak_megabytes():.0f} MB")
 
 

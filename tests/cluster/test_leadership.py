@@ -31,6 +31,7 @@ def test_a_frozen_leader_does_no_harm_when_it_wakes(scene, start_operator):
     scene.begin(budget={"trials": 2})
     eventually(lambda: late)
     eventually(lambda: new.metric(LEADER))
+    scene.await_held(0)
     scene.let_go(0)
     scene.await_held(1)
 

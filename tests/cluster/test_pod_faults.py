@@ -23,7 +23,7 @@ def test_faults_cost_no_trial_and_obstacles_show_until_they_are_mended(scene):
     losses = [evicted, preempted, hanging, one_slot_hanging, stuck_on_a_lost_node, outlived_by_a_sidecar]
     meddling = [hidden_from_the_start, hidden_while_running, trials_deleted_by_hand, worker_deleted_by_hand]
     obstacles = [over_quota, unschedulable, bad_image, absent_account, absent_claim, absent_secret, absent_config_map]
-    scene.play(*losses, *meddling, *obstacles)
+    scene.play(*losses, *meddling, *obstacles, ended_by_its_kubelet, with_a_stray_pod)
 
 
 def evicted(scene):
@@ -141,6 +141,28 @@ def worker_deleted_by_hand(scene):
     scene.await_held(0)
     scene.kubectl("delete", "configmaps,pods", f"--selector=halvard.dev/study={scene.name}")
     assert_resumed(scene)
+
+
+def ended_by_its_kubelet(scene):
+    """As when a node is short of memory: the pod gets SIGTERM, but is not deleted."""
+    scene.begin()
+    scene.kubectl("patch", "pod", scene.await_held(0)[0], "--patch", '{"spec": {"activeDeadlineSeconds": 1}}')
+    assert_resumed(scene)
+    assert "Trial 0 will run again: DeadlineExceeded" in scene.kubectl("get", "events")
+
+
+def with_a_stray_pod(scene):
+    """As when a creation that was given up goes through after all."""
+    scene.begin()
+    pod = scene.await_held(0)[0]
+    labels = scene.items("pods")[0]["metadata"]["labels"]
+    spec = {"containers": [{"name": "trial", "image": BUSYBOX}], "nodeSelector": {"no": "such"}}
+    metadata = {"name": "stray", "labels": labels}
+    scene.kubectl(
+        "create", "-f-", input=json.dumps({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec})
+    )
+    scene.until(lambda: len(scene.items("pods")) == 1)
+    assert_undisturbed(scene, pod)
 
 
 def over_quota(scene):

@@ -12,15 +12,9 @@ from halvard.api.trial import Trial
 from halvard.api.validation import parse_study
 from tests.api.largest import LARGEST, largest
 from tests.api.manifests import BAD, EDITS, GOOD, SCALARS, TEXT, Changes, study, with_scalars
-from tests.support.cluster import REPOSITORY, Cluster
+from tests.support.cluster import Cluster
 
 Manifest = dict[str, Any]
-
-
-@pytest.fixture(scope="module")
-def crds(cluster: Cluster) -> None:
-    cluster.kubectl("apply", "--server-side", "--force-conflicts", "--filename", REPOSITORY / "crds")
-    cluster.kubectl("wait", "--for=condition=Established", "--filename", REPOSITORY / "crds")
 
 
 @pytest.fixture

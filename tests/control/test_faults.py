@@ -46,6 +46,7 @@ def check(world):
     assert len({trial.spec.params["x"] for trial in trials}) == len(trials)
     for trial in trials:
         params, state = trial.spec.params, trial.status
+        assert state.worker or not state.metrics
         assert (state.phase == "Failed") == (loss(params, 1) is None)
         assert all(rung.metrics == {"loss": loss(params, rung.resource)} for rung in state.rungs)
         if state.phase == "Succeeded":

@@ -151,3 +151,10 @@ def test_on_scratch_space_a_trials_directory_goes_with_its_run(new_worker):
     points, result = worker.function(OUTGROWS_THE_DISK + "    print('saved')", params={"size": 10}).finish()
     assert (len(points), result.output) == (3, "saved")
     assert not Path(worker.job.directory).exists()
+
+
+def test_words_about_a_full_disk_are_not_enough(worker):
+    _, result = worker.function(
+        '    raise RuntimeError("unable to write to /torch_1: No space left on device")'
+    ).finish()
+    assert (result.outcome, result.reason) == ("failed", "Crashed")

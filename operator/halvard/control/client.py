@@ -81,6 +81,8 @@ class WorkerClient:
                 await asyncio.sleep(pause)
                 pause = min(1.3 * pause, 1)
             else:
+                if reply.status == 412:  # another leads, so this process is about to end, and must not act on it
+                    await asyncio.sleep(ANSWER_TIME)
                 if reply.status >= 300:
                     raise WorkerLostError(Cause("WorkerRefused", f"{self.name} answered {reply.status}: {text[:200]}"))
                 return text

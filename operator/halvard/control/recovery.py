@@ -13,7 +13,8 @@ async def adopt(workers: list[Worker], trials: list[Trial]) -> dict[int, Worker]
     adopted = {}
     for worker, run in zip(workers, await asyncio.gather(*map(_run_held_by, workers)), strict=True):
         if run and (trial := unfinished.pop(run, None)):
-            trial.status.phase, adopted[trial.spec.number] = "Running", worker
+            trial.status.phase, trial.status.worker = "Running", worker.name
+            adopted[trial.spec.number] = worker
     return adopted
 
 

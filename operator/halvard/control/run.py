@@ -15,13 +15,14 @@ from halvard_trial.protocol import Point, Result
 POLL_SECONDS = 20
 MOST_FRUITLESS_LOSSES = 10  # beyond this, it is the trial that takes its workers down
 # What people and the cluster's controllers do to a pod, whatever runs in it.
-BLAMELESS = (
+BLAMELESS = {
     "PodDeleted",
     "EvictionByEvictionAPI",
     "PreemptionByScheduler",
     "DeletionByTaintManager",
     "DeletionByPodGC",
-)
+}
+BLAMELESS |= {"Preempting", "Terminated", "NodeShutdown"}
 
 
 class Run:

@@ -67,11 +67,11 @@ def loss(pod: Body) -> WorkerLostError | None:
     name, status, end = pod["metadata"]["name"], pod.get("status", {}), _state(pod).get("terminated")
     if not end and not ended(pod):
         return None
+    if status.get("reason"):  # unlike the condition, it tells an eviction from a shutdown
+        return WorkerLostError(Cause(status["reason"], status.get("message", "")))
     for condition in status.get("conditions", []):
         if condition["type"] == "DisruptionTarget" and condition["status"] == "True":
             return WorkerLostError(Cause(condition.get("reason", "Disrupted"), condition.get("message", "")))
-    if status.get("reason"):
-        return WorkerLostError(Cause(status["reason"], status.get("message", "")))
     if pod["metadata"].get("deletionTimestamp"):
         return deleted(name)
     if end and end.get("reason") == "OOMKilled":

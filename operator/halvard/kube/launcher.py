@@ -30,11 +30,13 @@ class PodLauncher:
         self._workers: weakref.WeakSet[PodWorker] = weakref.WeakSet()
         self._setbacks: dict[object, Cause] = {}
         self._confinement = Confinement.NONE
-        self._bundled = False
+        self._bundled = self._listed = False
 
     def observe(self, name: str, body: Body | None) -> None:
         if pod := self._fleet.pods.get(name):
             pod.observe(body)
+        elif body and self._listed and not body["metadata"].get("deletionTimestamp"):
+            self._fleet.add(body).discard()  # its creation was given up, and went through after all
 
     def update(self, study: Study) -> None:
         """After an edit to the pods' description, those that exist finish their trials and are replaced."""
@@ -52,6 +54,7 @@ class PodLauncher:
             if pod.leaving or diagnosis.stranded(body) or not diagnosis.address(body):
                 pod.loss = pod.loss or diagnosis.deleted(pod.name)
             workers += [self._connect(pod, pod.take()) for _ in range(pod.slots)]
+        self._listed = True
         return workers
 
     async def launch(self) -> Worker:
@@ -119,7 +122,9 @@ class PodLauncher:
         return pod
 
     async def _ship_worker(self) -> None:
-        await self._api.create(path("configmaps", self._namespace), bundle.config_map(self._study.metadata))
+        await self._api.create(
+            path("configmaps", self._namespace), bundle.config_map(self._study.metadata), insist=False
+        )
         self._bundled = True
 
     async def _create(self, body: Body) -> None:

@@ -73,10 +73,13 @@ class Pod:
         if self.held:
             self._freed()
             return
-        self.retired = True
         # The caller may be cancelled at any moment. Neither call is cut short, or a pod could be left behind.
+        await asyncio.shield(self.discard())
+
+    def discard(self) -> asyncio.Task[None]:
+        self.retired = True
         self._deletion = self._deletion or asyncio.create_task(self._delete())
-        await asyncio.shield(self._deletion)
+        return self._deletion
 
     async def _delete(self) -> None:
         try:
@@ -100,4 +103,5 @@ class Pod:
             async with asyncio.timeout(RECHECK):
                 await self._news.wait()
         except TimeoutError:
-            self.observe(await self._api.get(self._path))
+            with contextlib.suppress(ApiError):  # the next look may do better
+                self.observe(await self._api.get(self._path))

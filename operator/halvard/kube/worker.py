@@ -54,6 +54,8 @@ class PodWorker(WorkerClient):
             self.pod.retired |= soiled or result.outcome == "interrupted"
             if result.reason == "OOMKilled" and self.pod.slots > 1 and not self._closing:
                 raise self._shortage()
+            if result.outcome == "interrupted" and not (result.reason or self._closing):
+                await self._learn_why()
         return update
 
     async def stop(self, run: str) -> None:
@@ -73,6 +75,16 @@ class PodWorker(WorkerClient):
         await self.pod.release(self._slot)
         if not quiet:  # its run ends only with the pod, once the neighbours have finished theirs
             await self.pod.until(lambda: self.pod.over)
+
+    async def _learn_why(self) -> None:
+        """A kubelet ends a pod without deleting it, and may do so for the memory or the disk that the trial took."""
+
+        def deleted() -> bool:
+            return "deletionTimestamp" in self.pod.body["metadata"]
+
+        await self.pod.until(lambda: self.pod.loss or deleted(), SILENCE)
+        if self.pod.loss and not deleted():
+            raise self.pod.loss
 
     async def _end_run(self) -> bool:
         """False if it may still be running."""

@@ -53,12 +53,12 @@ def unless_disk_full(result: Result, directory: str) -> Result:
         return result
     lines = [*result.message.splitlines(), *result.output.splitlines()[-_LAST_LINES:]]
     complaint = next(filter(_NO_SPACE.search, lines), "")
-    if directory in complaint or disk.is_full(Path(directory)):
-        message = f"the disk that holds {directory} is full; free some space on it, or enlarge it"
-    elif complaint:
-        message = f"a disk is full; free some space on it, or enlarge it: {complaint}"
-    else:
+    # The words alone are not enough: a setting that overfills /dev/shm would be run again for ever.
+    places = [directory, os.curdir, os.environ.get("TMPDIR", "/tmp")] if complaint else [directory]
+    full = directory if directory in complaint else next((place for place in places if disk.is_full(Path(place))), None)
+    if not full:
         return result
+    message = f"the disk that holds {Path(full).absolute()} is full; free some space on it, or enlarge it"
     return replace(result, outcome="interrupted", reason=DISK_FULL, message=message[:_MAX_MESSAGE])
 
 
