@@ -228,7 +228,7 @@ class Worker:
     async def _train(self, assignment):
         began = time.monotonic()
         for step in range(assignment.start + 1, (assignment.resource or 1) + 1):
-            await asyncio.sleep(self.world.step_seconds * self.world.rng.uniform(0.1, 1.9))
+            await asyncio.sleep(self.world.step_seconds * random.Random(f"{assignment.run} {step}").uniform(0.1, 1.9))
             if time.monotonic() < self.world.disk_full_until:
                 self.result = Result("interrupted", "DiskFull", "the disk is full")
                 return

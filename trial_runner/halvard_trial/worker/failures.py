@@ -54,8 +54,10 @@ def unless_disk_full(result: Result, directory: str) -> Result:
     lines = [*result.message.splitlines(), *result.output.splitlines()[-_LAST_LINES:]]
     complaint = next(filter(_NO_SPACE.search, lines), "")
     # The words alone are not enough: a setting that overfills /dev/shm would be run again for ever.
-    places = [directory, os.curdir, os.environ.get("TMPDIR", "/tmp")] if complaint else [directory]
-    full = directory if directory in complaint else next((place for place in places if disk.is_full(Path(place))), None)
+    named = [str(Path(path).parent) for path in re.findall(r"/[^\s'\":]+", complaint)]
+    places = [directory, *named, os.curdir, os.environ.get("TMPDIR", "/tmp")] if complaint else [directory]
+    ours = directory in complaint or (complaint and result.reason == "NoCheckpoint")
+    full = directory if ours else next((place for place in places if disk.is_full(Path(place))), None)
     if not full:
         return result
     message = f"the disk that holds {Path(full).absolute()} is full; free some space on it, or enlarge it"
