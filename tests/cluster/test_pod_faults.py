@@ -146,9 +146,10 @@ def worker_deleted_by_hand(scene):
 def ended_by_its_kubelet(scene):
     """As when a node is short of memory: the pod gets SIGTERM, but is not deleted."""
     scene.begin()
-    scene.kubectl("patch", "pod", scene.await_held(0)[0], "--patch", '{"spec": {"activeDeadlineSeconds": 1}}')
+    scene.await_held(0)
+    assert scene.cluster.signal_pod(scene.items("pods")[0], "TERM")
     assert_resumed(scene)
-    assert "Trial 0 will run again: DeadlineExceeded" in scene.kubectl("get", "events")
+    assert f"will run again: WorkerExited: Pod {scene.name}-" in scene.kubectl("get", "events")
 
 
 def with_a_stray_pod(scene):
