@@ -21,8 +21,10 @@ BLAMELESS = {
     "PreemptionByScheduler",
     "DeletionByTaintManager",
     "DeletionByPodGC",
+    "Preempting",
+    "Terminated",
+    "NodeShutdown",
 }
-BLAMELESS |= {"Preempting", "Terminated", "NodeShutdown"}
 
 
 class Run:
