@@ -55,7 +55,7 @@ def test_refusals_conflicts_and_lost_replies_change_nothing(scene, start_operato
     assert_each_ran_once(scene, len(faults))
     assert operator.metric(ERRORS) == 0
     assert {call.request.method for call in operator.proxy.calls if call.status == 409} == {"POST", "PATCH"}
-    assert not scene.items("pods")
+    scene.until(lambda: not scene.items("pods"))  # one that has stopped is listed for a moment longer
 
 
 def test_an_operator_killed_in_a_write_is_followed_by_one_whose_list_expires(scene, start_operator):
