@@ -9,7 +9,9 @@ from halvard.api.schema import schema_of
 from halvard.api.spec import Budget
 from halvard.api.study import Study
 from halvard.api.validation import InvalidStudyError, check_edit, cluster_problems, parse_spec, parse_study
-from tests.api.manifests import BAD, EDITS, GOOD, Bad, Changes, Edit, study
+from tests.api.cases import BAD, GOOD
+from tests.api.cases.edits import EDITS, Edit
+from tests.api.manifests import Bad, Changes, study
 
 
 def problems(changes: Changes) -> list[str]:

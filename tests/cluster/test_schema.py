@@ -10,8 +10,10 @@ import pytest
 from halvard.api.manifest import read_study
 from halvard.api.trial import Trial
 from halvard.api.validation import parse_study
+from tests.api.cases import BAD, GOOD
+from tests.api.cases.edits import EDITS
 from tests.api.largest import LARGEST, largest
-from tests.api.manifests import BAD, EDITS, GOOD, SCALARS, TEXT, Changes, study, with_scalars
+from tests.api.manifests import SCALARS, TEXT, Changes, study, with_scalars
 from tests.support.cluster import Cluster
 
 Manifest = dict[str, Any]

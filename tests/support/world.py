@@ -161,6 +161,8 @@ class Ports:
 class Worker:
     """Runs a function: it waits at each rung for the verdict, and keeps its result until the next assignment."""
 
+    held = None
+
     def __init__(self, world, name):
         self.world, self.name, self.lost, self.dismissed = world, name, False, False
         self.assignment = self.result = self._training = None
@@ -179,6 +181,8 @@ class Worker:
     async def start(self, assignment):
         world = self.world
         async with self._call("start"):
+            if self.assignment and self.assignment.run == assignment.run:
+                return
             stored = world.stored.get(assignment.number)
             running = [worker.assignment.number for worker in world.workers if worker.busy]
             world.require(stored and stored.spec.params == assignment.params, "a trial is stored before it runs")

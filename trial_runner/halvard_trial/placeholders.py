@@ -5,15 +5,32 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from halvard_trial.protocol import Value
+from halvard_trial.protocol import Assignment, Value
 
-TRIAL_NAMES = ("trial.number", "trial.start", "trial.directory")
+TRIAL_NAMES = ("trial.name", "trial.number", "trial.start", "trial.directory")
 
 _PLACEHOLDER = re.compile(r"\$\$|\$\(([^()]*)\)")
 
 
 def names(text: str) -> list[str]:
     return [match[1] for match in _PLACEHOLDER.finditer(text) if match[1] is not None]
+
+
+def values_of(assignment: Assignment, start: int) -> dict[str, Value]:
+    values: dict[str, Value] = {
+        **assignment.params,
+        "trial.name": assignment.name,
+        "trial.number": assignment.number,
+        "trial.start": start,
+        "trial.directory": assignment.directory,
+    }
+    if assignment.fidelity and assignment.resource is not None:
+        values[assignment.fidelity] = assignment.resource
+    return values
+
+
+def is_active(text: str, assignment: Assignment) -> bool:
+    return not any(name in assignment.inactive for name in names(text))
 
 
 def expand(text: str, values: Mapping[str, Value]) -> str:

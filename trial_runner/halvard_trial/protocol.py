@@ -16,9 +16,10 @@ has seen gets 412, so nothing that a deposed leader had sent takes effect once i
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 PORT = 8479
+OLD_PYTHON = 86  # the worker's exit code where Python is too old for it
 TERM_HEADER = "Halvard-Term"
 TOKEN_HASH_VARIABLE = "HALVARD_TOKEN_SHA256"
 
@@ -36,12 +37,14 @@ class Assignment:
     inactive: list[str]  # conditional parameters that this trial lacks
     objectives: list[str]  # the first is what a function's bare number means
     directory: str  # the trial's own, kept between its runs; the worker creates it
+    name: str = ""  # the Trial's
     log_directory: str | None = None  # where output.log goes, if not in `directory`
     snapshots: str | None = None  # where to keep the state at a pause, for other trials to start from
     origin: str | None = None  # the `snapshots`, its own or its parent's, that hold the state at `start`
     function: str | None = None
     command: list[str] = field(default_factory=list)
     env: dict[str, str] = field(default_factory=dict)
+    source: dict[str, Any] = field(default_factory=dict)  # `spec.trial.metrics`, as the manifest has it
     working_dir: str | None = None
     timeout: float | None = None
     fresh: bool = False  # use a process that has run no other trial

@@ -619,13 +619,14 @@ spec:
                 - claimName
               trial:
                 type: object
-                description: 'What each trial runs: a `command` or a `function`.'
+                description: 'What each trial runs: a `command`, an image''s entry point, a `function` or a `resource`.'
                 properties:
                   image:
                     type: string
                     minLength: 1
                     maxLength: 4096
-                    description: An image with Python 3.10 or later as `python3`. Needed on a cluster only.
+                    description: Needed on a cluster only. For a `function` it must have Python 3.10 or later as
+                      `python3`.
                   command:
                     type: array
                     items:
@@ -641,13 +642,152 @@ spec:
                       type: string
                       maxLength: 131071
                     maxItems: 1000
-                    description: More arguments for `command`.
+                    description: More arguments for `command`, or for the image's entry point if there is none.
                   function:
                     type: string
                     minLength: 1
                     maxLength: 4096
                     description: '`module:function`, called with a `halvard_trial.Trial`. The working directory
                       is importable.'
+                  resource:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      apiVersion:
+                        type: string
+                        maxLength: 253
+                        pattern: ^([a-z0-9][a-z0-9.-]*/)?[a-z0-9]+$
+                      kind:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[A-Z][A-Za-z0-9]*$
+                      metadata:
+                        type: object
+                        properties:
+                          namespace:
+                            type: string
+                          labels:
+                            type: object
+                            additionalProperties:
+                              type: string
+                          annotations:
+                            type: object
+                            additionalProperties:
+                              type: string
+                        x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - apiVersion
+                    - kind
+                    description: An object to create for each trial, such as a Job or a PyTorchJob, with `$(name)`
+                      in any of its strings.
+                  succeededWhen:
+                    type: object
+                    description: How `resource` shows that it has succeeded. Well-known kinds need none.
+                    properties:
+                      condition:
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                        description: The type of one of its `status.conditions`.
+                      status:
+                        type: string
+                        enum:
+                        - 'True'
+                        - 'False'
+                        description: What that condition must say.
+                        default: 'True'
+                      field:
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                        description: A dotted path, such as `status.phase`.
+                      values:
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                        minItems: 1
+                        maxItems: 16
+                        description: What that field may say. Numbers and booleans go in quotes.
+                    x-kubernetes-validations:
+                    - rule: has(self.condition) != has(self.field) && has(self.field) == has(self.values)
+                      message: 'needs either condition, or field and values; write {condition: Complete} or {field:
+                        status.phase, values: [Succeeded]}'
+                  failedWhen:
+                    type: object
+                    description: How it shows that it has failed, which is looked for first.
+                    properties:
+                      condition:
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                        description: The type of one of its `status.conditions`.
+                      status:
+                        type: string
+                        enum:
+                        - 'True'
+                        - 'False'
+                        description: What that condition must say.
+                        default: 'True'
+                      field:
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                        description: A dotted path, such as `status.phase`.
+                      values:
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                        minItems: 1
+                        maxItems: 16
+                        description: What that field may say. Numbers and booleans go in quotes.
+                    x-kubernetes-validations:
+                    - rule: has(self.condition) != has(self.field) && has(self.field) == has(self.values)
+                      message: 'needs either condition, or field and values; write {condition: Complete} or {field:
+                        status.phase, values: [Succeeded]}'
+                  primaryPod:
+                    type: object
+                    description: The pod of a workload whose output holds the metrics.
+                    properties:
+                      labels:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        maxProperties: 16
+                        description: Labels that tell it from the others. `$(trial.workload)` stands for the workload's
+                          name.
+                      container:
+                        type: string
+                        minLength: 1
+                        maxLength: 63
+                        description: The container that trains. The default is the usual one for the kind, or else
+                          the first.
+                  metrics:
+                    type: object
+                    description: Where and how the metrics are read. The default is the program's output.
+                    properties:
+                      patterns:
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                          maxLength: 4096
+                        minItems: 1
+                        maxItems: 16
+                        description: Regular expressions that find the metrics in the output, or in `file`.
+                      file:
+                        type: string
+                        minLength: 1
+                        maxLength: 4096
+                        description: A text or JSON-lines file that the program writes.
+                      tensorboard:
+                        type: string
+                        minLength: 1
+                        maxLength: 4096
+                        description: A folder in which the program writes TensorBoard event files.
                   workingDir:
                     type: string
                     minLength: 1
@@ -695,6 +835,18 @@ spec:
                     description: How many trials run at once in one worker, sharing its `gpus` and `resources`.
                       `parallelism` counts trials.
                     default: 1
+                  nodes:
+                    type: integer
+                    minimum: 1
+                    maximum: 256
+                    description: How many pods run each trial together, with the environment that `torchrun` expects.
+                      Rank 0 reports.
+                    default: 1
+                  queue:
+                    type: string
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    description: The Kueue LocalQueue that admits the pods or the workload.
                   resources:
                     type: object
                     properties:
@@ -777,13 +929,38 @@ spec:
                     description: Anything else that a pod's `metadata` and `spec` can say. The container named `trial`
                       trains.
                 x-kubernetes-validations:
-                - rule: has(self.command) != has(self.__function__)
-                  message: exactly one of command and function is required; give a program to run, or a module:function
+                - rule: has(self.command) || has(self.args) || has(self.__function__) || has(self.resource) || has(self.env)
+                  message: is needed, or else args, function or resource; give a program to run, or a module:function
                     to call
                   fieldPath: .command
-                - rule: '!has(self.args) || has(self.command)'
-                  message: needs command; name the program there, even if it is the image's entry point
-                  fieldPath: .args
+                - rule: '!has(self.__function__) || !(has(self.command) || has(self.args) || has(self.metrics) ||
+                    self.nodes > 1)'
+                  message: cannot go with command, args, nodes or metrics; remove them, or run the function's script
+                    as a command
+                  fieldPath: .function
+                - rule: '!has(self.resource) || !(has(self.image) || has(self.command) || has(self.args) || has(self.env)
+                    || has(self.__function__) || has(self.workingDir) || has(self.resources) || has(self.podTemplate)
+                    || self.gpus > 0 || self.nodes > 1)'
+                  message: describes the whole trial; move the image, command, args, env, gpus and the like into
+                    it
+                  fieldPath: .resource
+                - rule: has(self.resource) || !(has(self.succeededWhen) || has(self.failedWhen) || has(self.primaryPod))
+                  message: is needed for succeededWhen, failedWhen and primaryPod; remove them
+                  fieldPath: .resource
+                - rule: '!self.?resource.?metadata.?__namespace__.hasValue()'
+                  message: cannot be set, as trials run in the study's namespace; remove it
+                  fieldPath: .resource.metadata.namespace
+                - rule: '!has(self.resource) || (has(self.succeededWhen) && has(self.failedWhen)) || self.resource.kind
+                    + ''.'' + self.resource.apiVersion.split(''/'')[0] in [''Job.batch'', ''JobSet.jobset.x-k8s.io'',
+                    ''TrainJob.trainer.kubeflow.org'', ''PyTorchJob.kubeflow.org'', ''TFJob.kubeflow.org'', ''XGBoostJob.kubeflow.org'',
+                    ''MPIJob.kubeflow.org'', ''Workflow.argoproj.io'', ''PipelineRun.tekton.dev'']'
+                  message: and failedWhen are needed unless the kind is one of Job, JobSet, TrainJob, PyTorchJob,
+                    TFJob, XGBoostJob, MPIJob, Workflow, PipelineRun
+                  fieldPath: .succeededWhen
+                - rule: (self.nodes == 1 && (has(self.command) || has(self.__function__))) || (self.perWorker ==
+                    1 && !self.?reuse.orValue(false))
+                  message: and perWorker need a worker, and so a command or function on one node; remove them
+                  fieldPath: .reuse
                 - rule: '!has(self.__function__) || (self.__function__.matches(''^[A-Za-z0-9_-]+([.][A-Za-z0-9_-]+)*:[A-Za-z_][A-Za-z0-9_]*([.][A-Za-z_][A-Za-z0-9_]*)*$'')
                     && !self.__function__.contains(''.py:''))'
                   message: must be module:function; for main in train.py, write train:main
@@ -800,9 +977,9 @@ spec:
                     c.name != ''trial'' || !(has(c.command) || has(c.args)))'
                   message: the container named trial cannot set command or args; move them to spec.trial
                   fieldPath: .podTemplate.spec.containers
-                - rule: has(self.image) || (self.?podTemplate.?spec.?containers.hasValue() && self.podTemplate.spec.containers.exists(c,
-                    c.name == 'trial' && has(c.image)))
-                  message: is required on a cluster; name an image that has Python and your code
+                - rule: has(self.image) || has(self.resource) || (self.?podTemplate.?spec.?containers.hasValue()
+                    && self.podTemplate.spec.containers.exists(c, c.name == 'trial' && has(c.image)))
+                  message: is required on a cluster; name an image that has your code
                   fieldPath: .image
             required:
             - objectives
@@ -1042,6 +1219,11 @@ spec:
           message: is required on a cluster for promotion resume, and so for pbt; name a claim for the checkpoints
           fieldPath: .spec.storage
           optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (self.spec.search.scheduler !=
+            'pbt' || !has(self.spec.trial) || (self.spec.trial.nodes == 1 && (has(self.spec.trial.command) || has(self.spec.trial.__function__))))
+          message: pbt needs a worker to copy checkpoints, and so a command or function on one node; use another
+          fieldPath: .spec.search.scheduler
+          optionalOldSelf: true
         - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.objectives) ||
             self.spec.objectives.all(a, self.spec.objectives.exists_one(b, b.metric == a.metric)))
           message: names a metric twice; remove one
@@ -1207,6 +1389,26 @@ spec:
             == [oldSelf.spec.?trial.?__function__]
           message: cannot change once a trial has been created; create a new study under another name
           fieldPath: .spec.trial.function
+        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?resource] ==
+            [oldSelf.spec.?trial.?resource]
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.trial.resource
+        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?succeededWhen]
+            == [oldSelf.spec.?trial.?succeededWhen]
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.trial.succeededWhen
+        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?failedWhen]
+            == [oldSelf.spec.?trial.?failedWhen]
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.trial.failedWhen
+        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?primaryPod]
+            == [oldSelf.spec.?trial.?primaryPod]
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.trial.primaryPod
+        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?metrics] ==
+            [oldSelf.spec.?trial.?metrics]
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.trial.metrics
         - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?workingDir]
             == [oldSelf.spec.?trial.?workingDir]
           message: cannot change once a trial has been created; create a new study under another name
@@ -1217,6 +1419,9 @@ spec:
             dyn(dyn(x).?valueFrom)]) : []]'
           message: cannot change once a trial has been created; create a new study under another name
           fieldPath: .spec.trial.env
+        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?nodes] == [oldSelf.spec.?trial.?nodes]
+          message: cannot change once a trial has been created; create a new study under another name
+          fieldPath: .spec.trial.nodes
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

@@ -4,7 +4,7 @@ rules:
   - {apiGroups: [halvard.dev], resources: [trials], verbs: [get, list, create]}
   - {apiGroups: [halvard.dev], resources: [studies/status, trials/status], verbs: [patch]}
   - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
-  - {apiGroups: [""], resources: [configmaps], verbs: [create]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [create, patch]}
   - {apiGroups: [""], resources: [events], verbs: [list, create]}
 {{- end }}
 

@@ -21,6 +21,7 @@ EDITABLE = (
     "suspend",
     "trial.gpus",
     "trial.perWorker",
+    "trial.queue",
     "trial.resources",
     "trial.timeout",
     "trial.reuse",

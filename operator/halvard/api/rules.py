@@ -21,7 +21,8 @@ class Problem(NamedTuple):
 class Schema:
     """OpenAPI keywords for one field, as in `Annotated[int, Schema(minimum=1)]`.
 
-    One keyword is ours: `hint` says in words what a string should look like.
+    Two keywords are ours: `hint` says in words what a string should look like, and `open` allows fields beyond the
+    listed `properties`.
     """
 
     def __init__(self, **keywords: Any) -> None:

@@ -53,7 +53,9 @@ def _node(annotation: Any) -> Node:
         for schema in arguments[1:]:
             assert isinstance(schema, Schema), f"only Schema(...) reaches the CRD, not {schema!r}"
             node = node | schema.keywords
-        return {key: node[key] for key in node if key != OPEN} if "properties" in node else node
+        if "properties" in node and not node.pop("open", False):
+            return {key: node[key] for key in node if key != OPEN}
+        return node
     if origin in (Union, UnionType):
         options = set(arguments) - {NoneType}
         if len(options) == 1:

@@ -222,6 +222,13 @@ class StudySpec(Model):
             lambda spec: spec.storage is not None or spec.promotion != "resume",
             cluster_only=True,
         ),
+        Rule(
+            "search.scheduler",
+            "pbt needs a worker to copy checkpoints, and so a command or function on one node; use another",
+            "self.search.scheduler != 'pbt' || !has(self.trial) || "
+            "(self.trial.nodes == 1 && (has(self.trial.command) || has(self.trial.__function__)))",
+            lambda spec: spec.search.scheduler != "pbt" or not (spec.trial and spec.trial.is_workload),
+        ),
         *goals.RULES,
         *methods.RULES,
         *conditions.RULES,

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from halvard.api.rules import Check, Problem, suggest
+from halvard.api.workload import texts
 from halvard_trial import placeholders
 
 if TYPE_CHECKING:
@@ -17,7 +18,9 @@ if TYPE_CHECKING:
 
 # Often seen in a script's `$(...)`, and a letter away from names such as rate, wd and lr.
 SHELL_COMMANDS = {"arch", "cat", "date", "env", "hostname", "id", "ls", "mktemp", "nproc", "pwd", "uname", "whoami"}
+NODE_VARIABLES = ["MASTER_ADDR", "MASTER_PORT", "WORLD_SIZE", "RANK", "NODE_RANK", "LOCAL_RANK"]
 _ASSIGNMENT = re.compile(r"[^\s=$]+=")
+_VARIABLE = re.compile(r"\.env\[\d+\]\.name$")
 
 
 def _texts(spec: "StudySpec") -> Iterator[tuple[str, str]]:
@@ -28,6 +31,7 @@ def _texts(spec: "StudySpec") -> Iterator[tuple[str, str]]:
             yield f"trial.{field}[{index}]", argument
     for index, variable in enumerate(spec.trial.env or []):
         yield f"trial.env[{index}].value", variable.value or ""
+    yield from texts(spec.trial.resource, "trial.resource")
 
 
 def _names(spec: "StudySpec") -> list[str]:
@@ -46,6 +50,8 @@ def _near_misses(spec: "StudySpec") -> Iterator[Problem]:
     names = [*_names(spec), *placeholders.TRIAL_NAMES]
     variables = [variable.name for variable in spec.trial.env or []]
     variables += [variable["name"] for variable in spec.trial.container.get("env", [])]
+    variables += [text for field, text in texts(spec.trial.resource, "") if _VARIABLE.search(field)]
+    variables += ["trial.workload"] if spec.trial.resource else NODE_VARIABLES if spec.trial.nodes > 1 else []
     known = {*names, *variables, *SHELL_COMMANDS}
     for field, text in _texts(spec):
         for written in dict.fromkeys(placeholders.names(text)):
@@ -76,7 +82,8 @@ def _misplaced_conditionals(spec: "StudySpec") -> Iterator[Problem]:
     for field, text in _texts(spec):
         for name in sorted(conditional.intersection(placeholders.names(text))):
             before = text.removesuffix(f"$({name})")
-            if not (_ASSIGNMENT.fullmatch(before) or (not before and field.startswith("trial.env"))):
+            is_value = field.endswith("].value")
+            if not ((is_value and not before) or ((is_value or field.endswith("]")) and _ASSIGNMENT.fullmatch(before))):
                 yield Problem(
                     field,
                     f"{name} is conditional, so it must be possible to leave out; "

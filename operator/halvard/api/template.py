@@ -1,11 +1,14 @@
 """What a trial runs."""
 
 import re
+from collections.abc import Iterator
 from typing import Annotated, Any
 
-from halvard.api.base import Model
+from halvard.api.base import Model, ObjectName
 from halvard.api.duration import Duration, duration_rule
-from halvard.api.rules import Rule, Schema
+from halvard.api.rules import Check, Problem, Rule, Schema
+from halvard.api.sources import MetricSource
+from halvard.api.workload import KINDS, PrimaryPod, Resource, Sign, kind_name, pod_templates
 
 CONTAINER = "trial"
 
@@ -74,17 +77,46 @@ class EnvVar(Model):
     )
 
 
+_OF_A_POD = ("image", "command", "args", "env", "function", "working_dir", "resources", "pod_template", "gpus", "nodes")
+
+
+def _gives(trial: "TrialTemplate", *fields: str) -> bool:
+    return any(getattr(trial, field) != TrialTemplate.model_fields[field].default for field in fields)
+
+
+def _untraceable(trial: "TrialTemplate") -> Iterator[Problem]:
+    if not trial.resource or kind_name(trial.resource) in KINDS or any(pod_templates(trial.resource)):
+        return
+    labels = (trial.primary_pod and trial.primary_pod.labels) or {}
+    if not any("$(trial.workload)" in value for value in labels.values()):
+        remedy = "give the label by which they name it, with the value $(trial.workload)"
+        yield Problem("primaryPod.labels", f"is needed to find the pods of a {trial.resource['kind']}; {remedy}")
+
+
+def _unreadable(trial: "TrialTemplate") -> Iterator[Problem]:
+    if trial.resource and trial.metrics and not trial.metrics.is_output and not any(pod_templates(trial.resource)):
+        yield Problem("metrics", "needs a pod template in resource, to put a reader in; print the metrics instead")
+
+
 class TrialTemplate(Model):
-    """What each trial runs: a `command` or a `function`."""
+    """What each trial runs: a `command`, an image's entry point, a `function` or a `resource`."""
 
     image: Text | None = None
-    """An image with Python 3.10 or later as `python3`. Needed on a cluster only."""
+    """Needed on a cluster only. For a `function` it must have Python 3.10 or later as `python3`."""
     command: Annotated[list[Argument], Schema(minItems=1, maxItems=1000)] | None = None
     """A program whose metrics are read from its output. `$(name)` stands for a parameter or the fidelity."""
     args: Annotated[list[Argument], Schema(maxItems=1000)] | None = None
-    """More arguments for `command`."""
+    """More arguments for `command`, or for the image's entry point if there is none."""
     function: Text | None = None
     """`module:function`, called with a `halvard_trial.Trial`. The working directory is importable."""
+    resource: Resource | None = None
+    """An object to create for each trial, such as a Job or a PyTorchJob, with `$(name)` in any of its strings."""
+    succeeded_when: Sign | None = None
+    """How `resource` shows that it has succeeded. Well-known kinds need none."""
+    failed_when: Sign | None = None
+    """How it shows that it has failed, which is looked for first."""
+    primary_pod: PrimaryPod | None = None
+    metrics: MetricSource | None = None
     working_dir: Text | None = None
     """Where it runs. The default is the image's working directory, or locally the manifest's folder."""
     env: Annotated[list[EnvVar], Schema(maxItems=256)] | None = None
@@ -93,6 +125,10 @@ class TrialTemplate(Model):
     """How many `nvidia.com/gpu` each worker requests."""
     per_worker: Annotated[int, Schema(minimum=1, maximum=32)] = 1
     """How many trials run at once in one worker, sharing its `gpus` and `resources`. `parallelism` counts trials."""
+    nodes: Annotated[int, Schema(minimum=1, maximum=256)] = 1
+    """How many pods run each trial together, with the environment that `torchrun` expects. Rank 0 reports."""
+    queue: ObjectName | None = None
+    """The Kueue LocalQueue that admits the pods or the workload."""
     resources: Resources | None = None
     """Requests and limits, as a container has."""
     timeout: Duration | None = None
@@ -106,15 +142,62 @@ class TrialTemplate(Model):
     rules = (
         Rule(
             "command",
-            "exactly one of command and function is required; give a program to run, or a module:function to call",
-            "has(self.command) != has(self.__function__)",
-            lambda trial: (trial.command is None) != (trial.function is None),
+            "is needed, or else args, function or resource; give a program to run, or a module:function to call",
+            "has(self.command) || has(self.args) || has(self.__function__) || has(self.resource) || has(self.env)",
+            lambda trial: _gives(trial, "command", "args", "function", "resource", "env"),
         ),
         Rule(
-            "args",
-            "needs command; name the program there, even if it is the image's entry point",
-            "!has(self.args) || has(self.command)",
-            lambda trial: trial.args is None or trial.command is not None,
+            "function",
+            "cannot go with command, args, nodes or metrics; remove them, or run the function's script as a command",
+            "!has(self.__function__) || !(has(self.command) || has(self.args) || has(self.metrics) || self.nodes > 1)",
+            lambda trial: not trial.function or not _gives(trial, "command", "args", "metrics", "nodes"),
+        ),
+        Rule(
+            "resource",
+            "describes the whole trial; move the image, command, args, env, gpus and the like into it",
+            "!has(self.resource) || !(has(self.image) || has(self.command) || has(self.args) || has(self.env) || "
+            "has(self.__function__) || has(self.workingDir) || has(self.resources) || has(self.podTemplate) || "
+            "self.gpus > 0 || self.nodes > 1)",
+            lambda trial: not trial.resource or not _gives(trial, *_OF_A_POD),
+        ),
+        Rule(
+            "resource",
+            "is needed for succeededWhen, failedWhen and primaryPod; remove them",
+            "has(self.resource) || !(has(self.succeededWhen) || has(self.failedWhen) || has(self.primaryPod))",
+            lambda trial: trial.resource or not _gives(trial, "succeeded_when", "failed_when", "primary_pod"),
+        ),
+        Rule(
+            "resource.metadata.namespace",
+            "cannot be set, as trials run in the study's namespace; remove it",
+            "!self.?resource.?metadata.?__namespace__.hasValue()",
+            lambda trial: "namespace" not in (trial.resource or {}).get("metadata", {}),
+        ),
+        Rule(
+            "succeededWhen",
+            f"and failedWhen are needed unless the kind is one of {', '.join(name.split('.')[0] for name in KINDS)}",
+            "!has(self.resource) || (has(self.succeededWhen) && has(self.failedWhen)) || "
+            f"self.resource.kind + '.' + self.resource.apiVersion.split('/')[0] in {list(KINDS)}",
+            lambda trial: (
+                not trial.resource or (trial.succeeded_when and trial.failed_when) or kind_name(trial.resource) in KINDS
+            ),
+        ),
+        Check(
+            "primaryPod.labels",
+            "is needed for a kind that is not well known and holds no pod template; "
+            "give the label by which its pods name it, with the value $(trial.workload)",
+            _untraceable,
+        ),
+        Check(
+            "metrics",
+            "can be read only from the output of a resource that holds no pod template; print them, or remove this",
+            _unreadable,
+        ),
+        Rule(
+            "reuse",
+            "and perWorker need a worker, and so a command or function on one node; remove them",
+            "(self.nodes == 1 && (has(self.command) || has(self.__function__))) || "
+            "(self.perWorker == 1 && !self.?reuse.orValue(false))",
+            lambda trial: not trial.is_workload or (trial.per_worker == 1 and not trial.reuse),
         ),
         Rule(
             "function",
@@ -141,10 +224,10 @@ class TrialTemplate(Model):
         ),
         Rule(
             "image",
-            "is required on a cluster; name an image that has Python and your code",
-            "has(self.image) || (self.?podTemplate.?spec.?containers.hasValue() && "
+            "is required on a cluster; name an image that has your code",
+            "has(self.image) || has(self.resource) || (self.?podTemplate.?spec.?containers.hasValue() && "
             f"self.podTemplate.spec.containers.exists(c, c.name == '{CONTAINER}' && has(c.image)))",
-            lambda trial: trial.image is not None or "image" in trial.container,
+            lambda trial: trial.image or trial.resource or "image" in trial.container,
             cluster_only=True,
         ),
     )
@@ -158,6 +241,11 @@ class TrialTemplate(Model):
     @property
     def argv(self) -> list[str]:
         return [*(self.command or []), *(self.args or [])]
+
+    @property
+    def is_workload(self) -> bool:
+        """It cannot run under a worker, whatever its image holds."""
+        return self.nodes > 1 or not (self.command or self.function)
 
     @property
     def reuses_workers(self) -> bool:

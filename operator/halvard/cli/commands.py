@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from halvard.cli.errors import Commands
+from halvard.cli.imports import imports
 
 Command = Callable[..., None]
 
@@ -33,6 +34,9 @@ def main() -> None:
 
     Wherever a command takes STUDY, give the folder of a local run or the name of a study on a cluster.
     """
+
+
+main.add_command(imports)
 
 
 @main.command()
@@ -109,8 +113,23 @@ def logs(study: str, namespace: str | None, context: str | None, trial: int | No
 @click.option("--key-secret", default="halvard-key", show_default=True, help="The Secret with the workers' key.")
 @click.option("--lease", metavar="NAME", help="Elect one leader among the replicas that name this Lease.")
 @click.option("--identity", help="This replica's name in the Lease; no other may share it.  [default: a new one]")
-def operator(namespaces: tuple[str, ...], port: int, key_secret: str, lease: str | None, identity: str | None) -> None:
+@click.option(
+    "--workloads",
+    metavar="KIND.GROUP,...",
+    help="The kinds that trial.resource may have, such as Job.batch.  [default: the well-known ones]",
+)
+@click.option("--reader-image", help="One with Python, to read a workload's metric files.  [default: the trial's]")
+def operator(
+    namespaces: tuple[str, ...],
+    port: int,
+    key_secret: str,
+    lease: str | None,
+    identity: str | None,
+    workloads: str | None,
+    reader_image: str | None,
+) -> None:
     """Run the studies of a cluster."""
+    from halvard.kube.policy import Policy
     from halvard.kube.replica import run
 
-    run(list(namespaces), port, key_secret, lease, identity)
+    run(list(namespaces), port, key_secret, lease, identity, Policy.of(workloads, reader_image))

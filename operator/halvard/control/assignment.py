@@ -2,6 +2,7 @@
 
 from pathlib import PurePath
 
+from halvard.api import names
 from halvard.api.duration import seconds
 from halvard.api.spec import StudySpec
 from halvard.api.study import Study
@@ -40,6 +41,7 @@ def assign(study: Study, search: Search, trial: Record, workspace: Workspace, pr
         run=run_id(trial),
         study=study.metadata.name,
         number=trial.number,
+        name=names.trial_name(study.metadata, trial.number),
         params=job.params,
         inactive=[parameter.name for parameter in spec.parameters if parameter.name not in trial.params],
         objectives=search.history.goals.names,
@@ -50,6 +52,7 @@ def assign(study: Study, search: Search, trial: Record, workspace: Workspace, pr
         function=template.function,
         command=template.argv,
         env=_varying_env(spec),
+        source=template.metrics.dump() if template.metrics else {},
         working_dir=workspace.working_dir,
         timeout=seconds(template.timeout) if template.timeout else None,
         fresh=trial.rerun or not template.reuses_workers,

@@ -25,6 +25,8 @@ def token_hash(token: str) -> str:
 
 
 class WorkerClient:
+    held: Cause | None = None
+
     def __init__(self, name: str, url: str, token: str) -> None:
         self.name = name
         fence = {TERM_HEADER: str(term)} if (term := TERM.get()) else {}

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 
 from halvard.api import names
 from halvard.api.base import Metadata
+from halvard.api.cause import Cause
 from halvard.api.trial import Trial
 from halvard.control.ports import Store
 from halvard.search.goals import Metrics
@@ -33,6 +34,7 @@ class Entry:
     stored: bool = False
     worker: str | None = None
     start_time: str | None = None
+    held: Cause | None = None
     output: str | None = None
     glimpse: Metrics = field(default_factory=dict)
     furthest: float = 0
@@ -45,7 +47,7 @@ class Ledger:
     def __init__(self, study: Metadata, history: History, store: Store, trials: list[Trial]) -> None:
         self._study, self._history, self._store = study, history, store
         self.entries = {
-            trial.spec.number: Entry(True, status.worker, status.start_time, status.output)
+            trial.spec.number: Entry(True, status.worker, status.start_time, output=status.output)
             for trial in trials
             if (status := trial.status).phase not in ENDED
         }
@@ -54,7 +56,7 @@ class Ledger:
         """A run is stored before it starts, so that a restarted operator knows whose run a worker holds."""
         entry = self.entries.setdefault(trial.number, Entry())
         entry.worker, entry.start_time = worker, entry.start_time or timestamp()
-        entry.progress_due = float("inf")
+        entry.held, entry.progress_due = None, float("inf")
         await self.save(trial)
         entry.progress_due = time.monotonic() + FIRST_PROGRESS
         self._history.changed.add(trial.number)
@@ -90,6 +92,8 @@ class Ledger:
         status.output = entry.output
         if trial.phase == "Running" and not trial.metrics:
             status.metrics = entry.glimpse
+        if trial.phase == "Running" and entry.held:
+            status.phase, status.reason, status.message = "Pending", entry.held.reason, entry.held.message
         if trial.phase == "Succeeded":
             status.score = trial.metrics[self._history.goals.first.metric]
         if trial.phase in ENDED:

@@ -161,8 +161,7 @@ class StudyLoop:
         try:
             async with self._launcher.workspace(trial.number) as workspace:
                 assignment = assign(self._study, self._search, trial, workspace, self._prints_per_step)
-                if not adopted:
-                    await worker.start(assignment)
+                await worker.start(assignment)
                 result = await run.follow(entry)
         except WorkerLostError as loss:
             run.abandon(loss, entry, used=worker.name in self._veterans)
@@ -198,8 +197,9 @@ class StudyLoop:
     async def _publish_progress(self) -> None:
         # Its pods are on their way out, and "Running" would be a step back for a study that had ended before.
         if self._publisher.stored.phase not in ("Succeeded", "Failed") or not self._ending():
-            state = status.going(self._search, self._pool.obstacle())
-            await self._publisher.report(self._study, self._search, self._clock.active_seconds, state)
+            held = sum(bool(run.worker.held) and run.trial.phase == "Running" for run in self._runs)
+            state = status.going(self._search, self._pool.obstacle(), held)
+            await self._publisher.report(self._study, self._search, self._clock.active_seconds, state, held)
 
 
 async def _within(timeout: float, event: asyncio.Event) -> bool:

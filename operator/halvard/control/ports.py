@@ -62,8 +62,10 @@ class Worker(Protocol):
     """Runs one trial at a time. Each call but `close` may raise WorkerLostError."""
 
     name: str
+    held: Cause | None  # what keeps the run that it was given from starting, such as a queue
 
-    async def start(self, assignment: Assignment) -> None: ...
+    async def start(self, assignment: Assignment) -> None:
+        """A worker that holds this run already carries on with it."""
 
     async def poll(self, after: int, wait: float) -> Update: ...
 

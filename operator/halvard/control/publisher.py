@@ -21,11 +21,17 @@ class Publisher:
             await self._write(new)
 
     async def report(
-        self, study: Study, search: Search, seconds: float, state: tuple[StudyPhase, status.Facts], last: bool = False
+        self,
+        study: Study,
+        search: Search,
+        seconds: float,
+        state: tuple[StudyPhase, status.Facts],
+        held: int = 0,
+        last: bool = False,
     ) -> None:
         async with self._writing:
             old, (phase, facts) = self.stored, state
-            new = status.progress(old, search, seconds)
+            new = status.progress(old, search, seconds, held)
             new = status.state(new, study.metadata.generation, phase, facts | status.advice(search))
             only_the_clock = new.model_copy(update={"active_seconds": old.active_seconds}) == old
             if last or not only_the_clock or new.active_seconds >= old.active_seconds + CLOCK_INTERVAL:

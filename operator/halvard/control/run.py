@@ -48,6 +48,9 @@ class Run:
             update = await self.worker.poll(heard, POLL_SECONDS)
             if update.run != self._id:
                 raise WorkerLostError(Cause("WorkerRestarted", f"{self.worker.name} has forgotten its trial."))
+            if (entry.worker, entry.held) != (self.worker.name, self.worker.held):
+                entry.worker, entry.held = self.worker.name, self.worker.held
+                self._search.history.changed.add(self.trial.number)
             for point in update.points:
                 heard = point.sequence
                 if self.trial.verdict:

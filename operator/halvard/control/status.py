@@ -15,11 +15,14 @@ RUNNING = Cause("Running", "The search is under way.")
 STARTING = Cause("Starting", "Waiting for the first worker.")
 
 
-def progress(old: StudyStatus, search: Search, active_seconds: float) -> StudyStatus:
+def progress(old: StudyStatus, search: Search, active_seconds: float, held: int) -> StudyStatus:
+    """`held` trials have been started, but wait for their pods."""
+    counts = TrialCounts(**{phase.lower(): len(trials) for phase, trials in search.history.phases.items()})
+    counts.running, counts.pending = counts.running - held, counts.pending + held
     return StudyStatus(
         sampler=search.choice.sampler,
         scheduler=search.choice.scheduler,
-        trials=TrialCounts(**{phase.lower(): len(trials) for phase, trials in search.history.phases.items()}),
+        trials=counts,
         strategy=search.choice.why,
         best=search.best,
         front=search.front if len(search.spec.objectives) > 1 else None,
@@ -30,8 +33,8 @@ def progress(old: StudyStatus, search: Search, active_seconds: float) -> StudySt
     )
 
 
-def going(search: Search, obstacle: Cause | None) -> tuple[StudyPhase, Facts]:
-    ready = bool(search.history.phases["Running"] or (search.next_trial and not obstacle))
+def going(search: Search, obstacle: Cause | None, held: int) -> tuple[StudyPhase, Facts]:
+    ready = bool(len(search.history.phases["Running"]) > held or (search.next_trial and not obstacle))
     state = RUNNING if ready else obstacle or STARTING
     facts = {"Ready": (ready, state), "Complete": (False, Cause(state.reason, ""))}
     if obstacle:

@@ -10,10 +10,11 @@ from halvard.api.study import Study, StudyPhase, StudyStatus
 from halvard.api.validation import InvalidStudyError, check_edit, parse_study
 from halvard.control import status
 from halvard.control.loop import StudyLoop
-from halvard.kube import children, metrics
+from halvard.kube import metrics
 from halvard.kube.api import Api, Body, path
 from halvard.kube.archive import ClusterArchive
-from halvard.kube.launcher import PodLauncher
+from halvard.kube.launcher import ClusterLauncher, stop_everything
+from halvard.kube.policy import Policy
 from halvard.kube.store import ClusterStore
 from halvard.search.endings import Ending
 
@@ -24,11 +25,11 @@ log = logging.getLogger(__name__)
 
 
 class Attendant:
-    def __init__(self, api: Api, signing_key: bytes, body: Body) -> None:
-        self._api, self._key = api, signing_key
+    def __init__(self, api: Api, signing_key: bytes, policy: Policy, body: Body) -> None:
+        self._api, self._key, self._policy = api, signing_key, policy
         self.metadata = Metadata(**{key: body["metadata"][key] for key in ("name", "namespace", "uid")})
         self.phase = "Pending"
-        self.launcher: PodLauncher | None = None
+        self.launcher: ClusterLauncher | None = None
         self._generation = 0
         self._edited = asyncio.Event()
         self.observe(body)
@@ -68,11 +69,10 @@ class Attendant:
         try:
             study = parse_study(body, on_cluster=True)
         except InvalidStudyError as error:
-            async for pod in self._api.list(path("pods", self.metadata.namespace), children.selector(self.metadata)):
-                await self._api.delete(path("pods", self.metadata.namespace, pod["metadata"]["name"]))
+            await stop_everything(self._api, self.metadata, self._policy)
             await self._declare(body, *status.ended(Ending("InvalidSpec", str(error), failed=True)))
             return
-        self.launcher = launcher = PodLauncher(self._api, study, self._key)
+        self.launcher = launcher = ClusterLauncher(self._api, study, self._key, self._policy)
         store = ClusterStore(self._api, self.metadata, study.status)
         loop = StudyLoop(study, store, launcher, ClusterArchive(self._api, self.metadata.namespace))
         work = [asyncio.create_task(loop.run()), asyncio.create_task(self._pass_on_edits(study, loop, launcher))]
@@ -87,7 +87,7 @@ class Attendant:
             self.launcher = None
         self._edited.set()  # an edit may have come as the loop ended
 
-    async def _pass_on_edits(self, study: Study, loop: StudyLoop, launcher: PodLauncher) -> None:
+    async def _pass_on_edits(self, study: Study, loop: StudyLoop, launcher: ClusterLauncher) -> None:
         """Returns at an edit that the running loop cannot take, so that a new one starts."""
         begun = study.model_copy(update={"status": StudyStatus(next_trial=1)})
         with contextlib.suppress(InvalidStudyError):

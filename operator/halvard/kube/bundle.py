@@ -14,9 +14,19 @@ from halvard.api import names
 from halvard.api.base import Metadata
 from halvard.kube import children
 from halvard.kube.api import Body
+from halvard_trial.protocol import OLD_PYTHON
 
 FILE = "worker.zip"
-MAIN = b"from halvard_trial.__main__ import main\n\nmain()\n"
+MAIN = f"""\
+import sys
+
+if sys.version_info < (3, 10):
+    sys.exit({OLD_PYTHON})
+
+from halvard_trial.__main__ import main
+
+main()
+""".encode()
 
 
 @functools.cache

@@ -7,6 +7,7 @@ import weakref
 from collections.abc import AsyncIterator
 
 from halvard.api import names
+from halvard.api.base import Metadata
 from halvard.api.cause import Cause
 from halvard.api.study import Study
 from halvard.control.client import token_hash
@@ -15,6 +16,7 @@ from halvard.kube import bundle, children, diagnosis, key, pods
 from halvard.kube.api import Api, ApiError, Body, path
 from halvard.kube.fleet import Fleet
 from halvard.kube.pods import Confinement
+from halvard.kube.policy import Policy
 from halvard.kube.tracking import Pod
 from halvard.kube.worker import PodWorker
 
@@ -22,8 +24,13 @@ LONGEST_PAUSE = 10
 FIRST_LOOK, LONGEST_LOOK = 4, 30  # seconds between looks at the Events of a pod that is slow to start
 
 
-class PodLauncher:
-    def __init__(self, api: Api, study: Study, signing_key: bytes) -> None:
+async def stop_everything(api: Api, study: Metadata, policy: Policy) -> None:
+    async for pod in api.list(path("pods", study.namespace), children.selector(study)):
+        await api.delete(path("pods", study.namespace, pod["metadata"]["name"]))
+
+
+class ClusterLauncher:
+    def __init__(self, api: Api, study: Study, signing_key: bytes, policy: Policy) -> None:
         self._api, self._study, self._key = api, study, signing_key
         self._namespace = study.metadata.namespace
         self._fleet = Fleet(api, study)

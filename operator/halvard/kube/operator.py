@@ -13,6 +13,7 @@ from halvard.api.names import UID_LABEL
 from halvard.kube import key, metrics, watch
 from halvard.kube.api import Api, Body, path
 from halvard.kube.attendant import Attendant
+from halvard.kube.policy import Policy
 
 RELIST = 30  # seconds
 RELIST_AFTER_ERROR = 5
@@ -23,8 +24,8 @@ log = logging.getLogger(__name__)
 
 
 class Operator:
-    def __init__(self, api: Api, namespaces: list[str]) -> None:
-        self._api, self._namespaces = api, namespaces
+    def __init__(self, api: Api, namespaces: list[str], policy: Policy) -> None:
+        self._api, self._namespaces, self._policy = api, namespaces, policy
         self._attendants: dict[str, Attendant] = {}
         self._last_seen: dict[str, float] = {}
         self._leaving: set[asyncio.Task[None]] = set()
@@ -77,7 +78,7 @@ class Operator:
             return self._dismiss(uid)
         self._last_seen[uid] = time.monotonic()
         if uid not in self._attendants:
-            self._attendants[uid] = Attendant(self._api, self._key, study)
+            self._attendants[uid] = Attendant(self._api, self._key, self._policy, study)
         self._attendants[uid].observe(study)
         return metrics.observe(study)
 

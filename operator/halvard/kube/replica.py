@@ -17,21 +17,26 @@ from halvard.kube import metrics
 from halvard.kube.api import Api
 from halvard.kube.lease import LEADER, Lease
 from halvard.kube.operator import Operator
+from halvard.kube.policy import Policy
 
 
-def run(namespaces: list[str], port: int, key_secret: str, lease: str | None, identity: str | None) -> None:
+def run(
+    namespaces: list[str], port: int, key_secret: str, lease: str | None, identity: str | None, policy: Policy
+) -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     identity = identity or f"{socket.gethostname()}-{secrets.token_hex(4)}"
     with contextlib.suppress(asyncio.CancelledError, KeyboardInterrupt):
-        asyncio.run(_run(namespaces, port, key_secret, lease, identity))
+        asyncio.run(_run(namespaces, port, key_secret, lease, identity, policy))
 
 
-async def _run(namespaces: list[str], port: int, key_secret: str, lease_name: str | None, identity: str) -> None:
+async def _run(
+    namespaces: list[str], port: int, key_secret: str, lease_name: str | None, identity: str, policy: Policy
+) -> None:
     task = asyncio.current_task()
     assert task
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
     async with contextlib.AsyncExitStack() as stack:
-        operator = Operator(await _connect(stack), namespaces)
+        operator = Operator(await _connect(stack), namespaces, policy)
         # On connections of its own, so that a renewal never queues behind the studies' calls.
         lease = Lease(await _connect(stack), lease_name, identity) if lease_name else None
         await stack.enter_async_context(_serving(operator, lease, port))
