@@ -356,8 +356,8 @@ spec:
                 type: array
                 items:
                   type: object
-                  description: An earlier study whose best settings are tried first, and then searched around. Its
-                    scores are not used.
+                  description: Earlier work whose best settings are tried first, and then searched around. Its scores
+                    are not used.
                   properties:
                     study:
                       type: string
@@ -370,13 +370,31 @@ spec:
                       minLength: 1
                       maxLength: 4096
                       description: A study folder, relative to the manifest. For `halvard run` only.
+                    settings:
+                      type: array
+                      items:
+                        type: object
+                        additionalProperties:
+                          x-kubernetes-preserve-unknown-fields: true
+                          maxLength: 4096
+                          minItems: 1
+                          maxItems: 0
+                          minProperties: 1
+                          maxProperties: 0
+                        minProperties: 1
+                        maxProperties: 128
+                      minItems: 1
+                      maxItems: 64
+                      description: The settings themselves, best first, as `halvard import` writes them from another
+                        tool's results.
                   x-kubernetes-validations:
-                  - rule: has(self.study) != has(self.folder)
-                    message: exactly one of study and folder is required; give each source an item of its own
+                  - rule: '[has(self.study), has(self.folder), has(dyn(self).settings)].exists_one(given, given)'
+                    message: exactly one of study, folder and settings is required; give each source an item of
+                      its own
                     fieldPath: .study
-                  - rule: '!has(self.folder) || has(self.study)'
+                  - rule: '!has(self.folder) || has(self.study) || has(dyn(self).settings)'
                     message: cannot be read on a cluster; name a study in the namespace, or copy its best settings
-                      to handPicked
+                      with halvard import runs
                     fieldPath: .folder
                 maxItems: 16
                 description: Earlier studies to start from. Their space may differ.
@@ -774,7 +792,8 @@ spec:
                           maxLength: 4096
                         minItems: 1
                         maxItems: 16
-                        description: Regular expressions that find the metrics in the output, or in `file`.
+                        description: Regular expressions that find the metrics in the output, or in `file`. Each
+                          has two groups, a name and a value, or groups that are named after metrics.
                       file:
                         type: string
                         minLength: 1
@@ -785,6 +804,113 @@ spec:
                         minLength: 1
                         maxLength: 4096
                         description: A folder in which the program writes TensorBoard event files.
+                      endpoint:
+                        type: object
+                        description: A page in Prometheus's text format that the program serves. It is read on the
+                          loopback address.
+                        properties:
+                          port:
+                            type: integer
+                            minimum: 1
+                            maximum: 65535
+                            description: The port on which the program listens.
+                          path:
+                            type: string
+                            maxLength: 1024
+                            pattern: ^/[!-~]*$
+                            description: The page's path.
+                            default: /metrics
+                          interval:
+                            type: string
+                            maxLength: 32
+                            description: How often it is read. The program should stay up for longer than this after
+                              its last value.
+                            default: 1s
+                        required:
+                        - port
+                        x-kubernetes-validations:
+                        - rule: '!has(self.interval) || (self.interval.matches(''^([0-9]{1,9}([.][0-9]+)?(ms|s|m|h))+$'')
+                            && self.interval.matches(''[1-9]''))'
+                          message: must be a length of time above zero; write it with ms, s, m or h, such as 90s,
+                            1h30m or 48h
+                          fieldPath: .interval
+                      prometheus:
+                        type: object
+                        description: A Prometheus server, which is queried from the trial's pod.
+                        properties:
+                          url:
+                            type: string
+                            maxLength: 2048
+                            pattern: ^https?://[!-"$-.0->A-~]+(/[!-"$->@-~]*)?$
+                            description: The server's address, without `/api/v1`.
+                          queries:
+                            type: object
+                            additionalProperties:
+                              type: string
+                              minLength: 1
+                              maxLength: 4096
+                            minProperties: 1
+                            maxProperties: 16
+                            description: For each metric, PromQL that gives one series. `$(trial.name)`, `$(HOSTNAME)`
+                              and the like are filled in.
+                          interval:
+                            type: string
+                            maxLength: 32
+                            description: How often they are evaluated.
+                            default: 5s
+                          wait:
+                            type: string
+                            maxLength: 32
+                            description: How long to wait for the last sample once the program has ended. Make it
+                              longer than the scrape interval.
+                            default: 1m
+                          tokenEnv:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                            description: The environment variable that holds a bearer token.
+                          usernameEnv:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                            description: The environment variable that holds the user's name, for basic authentication.
+                          passwordEnv:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                            description: The environment variable that holds the password.
+                          caFile:
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                            description: A PEM file with the authorities to trust, in place of the image's.
+                        required:
+                        - url
+                        - queries
+                        x-kubernetes-validations:
+                        - rule: '!has(self.interval) || (self.interval.matches(''^([0-9]{1,9}([.][0-9]+)?(ms|s|m|h))+$'')
+                            && self.interval.matches(''[1-9]''))'
+                          message: must be a length of time above zero; write it with ms, s, m or h, such as 90s,
+                            1h30m or 48h
+                          fieldPath: .interval
+                        - rule: '!has(self.wait) || (self.wait.matches(''^([0-9]{1,9}([.][0-9]+)?(ms|s|m|h))+$'')
+                            && self.wait.matches(''[1-9]''))'
+                          message: must be a length of time above zero; write it with ms, s, m or h, such as 90s,
+                            1h30m or 48h
+                          fieldPath: .wait
+                        - rule: has(self.usernameEnv) == has(self.passwordEnv)
+                          message: and usernameEnv go together; give both or neither
+                          fieldPath: .passwordEnv
+                        - rule: '!has(self.tokenEnv) || !has(self.usernameEnv)'
+                          message: cannot go with usernameEnv and passwordEnv; keep one way to authenticate
+                          fieldPath: .tokenEnv
+                    x-kubernetes-validations:
+                    - rule: '[has(self.file), has(self.tensorboard), has(self.endpoint), has(self.prometheus)].filter(given,
+                        given).size() <= 1'
+                      message: can have only one of file, tensorboard, endpoint and prometheus; remove the others
+                    - rule: '!has(self.patterns) || !(has(self.tensorboard) || has(self.endpoint) || has(self.prometheus))'
+                      message: apply only to the output or a file; remove them
+                      fieldPath: .patterns
                   workingDir:
                     type: string
                     minLength: 1
@@ -1354,8 +1480,9 @@ spec:
           message: cannot change once a trial has been created; create a new study under another name
           fieldPath: .spec.forbidden
         - rule: 'self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?warmStart.hasValue()
-            ? self.spec.warmStart.map(x, [dyn(dyn(x).?study), dyn(dyn(x).?folder)]) : []] == [oldSelf.spec.?warmStart.hasValue()
-            ? oldSelf.spec.warmStart.map(x, [dyn(dyn(x).?study), dyn(dyn(x).?folder)]) : []]'
+            ? self.spec.warmStart.map(x, [dyn(dyn(x).?study), dyn(dyn(x).?folder), dyn([0] + dyn(x).?settings.orValue([]))])
+            : []] == [oldSelf.spec.?warmStart.hasValue() ? oldSelf.spec.warmStart.map(x, [dyn(dyn(x).?study), dyn(dyn(x).?folder),
+            dyn([0] + dyn(x).?settings.orValue([]))]) : []]'
           message: cannot change once a trial has been created; create a new study under another name
           fieldPath: .spec.warmStart
         - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?fidelity] == [oldSelf.spec.?fidelity]

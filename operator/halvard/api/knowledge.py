@@ -12,28 +12,31 @@ if TYPE_CHECKING:
     from halvard.api.spec import StudySpec
 
 HandPicked = Annotated[dict[str, Choice], Schema(minProperties=1, maxProperties=128)]
+MOST_SETTINGS = 64
 
 
 class WarmStart(Model):
-    """An earlier study whose best settings are tried first, and then searched around. Its scores are not used."""
+    """Earlier work whose best settings are tried first, and then searched around. Its scores are not used."""
 
     study: ObjectName | None = None
     """Another study in the same namespace, which this one waits for. For `halvard run`, one in `.halvard`."""
     folder: Annotated[str, Schema(minLength=1, maxLength=4096)] | None = None
     """A study folder, relative to the manifest. For `halvard run` only."""
+    settings: Annotated[list[HandPicked], Schema(minItems=1, maxItems=MOST_SETTINGS)] | None = None
+    """The settings themselves, best first, as `halvard import` writes them from another tool's results."""
 
     rules = (
         Rule(
             "study",
-            "exactly one of study and folder is required; give each source an item of its own",
-            "has(self.study) != has(self.folder)",
-            lambda source: (source.study is None) != (source.folder is None),
+            "exactly one of study, folder and settings is required; give each source an item of its own",
+            "[has(self.study), has(self.folder), has(dyn(self).settings)].exists_one(given, given)",
+            lambda source: sum(given is not None for given in (source.study, source.folder, source.settings)) == 1,
         ),
         Rule(
             "folder",
-            "cannot be read on a cluster; name a study in the namespace, or copy its best settings to handPicked",
-            "!has(self.folder) || has(self.study)",
-            lambda source: source.folder is None or source.study is not None,
+            "cannot be read on a cluster; name a study in the namespace, or copy its best settings with halvard import runs",
+            "!has(self.folder) || has(self.study) || has(dyn(self).settings)",
+            lambda source: source.folder is None or source.study or source.settings,
             cluster_only=True,
         ),
     )

@@ -1,5 +1,7 @@
 """Gathers what a warm start begins from."""
 
+from collections.abc import Iterable
+
 from halvard.api import results
 from halvard.api.base import Params
 from halvard.api.cause import Cause
@@ -15,6 +17,9 @@ HELD_AT_ONCE = 500  # results, so that a source of any size fits in memory
 async def settings(spec: StudySpec, source: WarmStart, archive: Archive, *, begun: bool) -> list[Params]:
     """The source's settings, best first. Raises NoSourceError, unless the study has begun and must do without."""
     try:
+        if source.settings:
+            names = dict.fromkeys(name for params in source.settings for name in params)
+            return _usable(spec, source.settings, "A list of settings", names)
         return await _settings(spec, source, archive, begun)
     except NoSourceError:
         if begun:
@@ -34,8 +39,13 @@ async def _settings(spec: StudySpec, source: WarmStart, archive: Archive, begun:
                 found.append(result)
             if len(found) >= HELD_AT_ONCE:
                 found = winners(earlier.spec, found)
-    if usable := [result.params for result in winners(earlier.spec, found) if space.fit(result.params)]:
+    best = [result.params for result in winners(earlier.spec, found)]
+    return _usable(spec, best, str(name), (parameter.name for parameter in earlier.spec.parameters))
+
+
+def _usable(spec: StudySpec, best: list[Params], name: str, its_parameters: Iterable[str]) -> list[Params]:
+    if usable := list(filter(Space(spec.parameters).fit, best)):
         return usable
-    theirs = ", ".join(parameter.name for parameter in earlier.spec.parameters)
+    theirs = ", ".join(its_parameters)
     message = f"{name} shares no parameter with this study, by name and kind of value; it has {theirs[:500]}."
     raise NoSourceError(Cause("SourceUnrelated", f"{message} Use the same names, or remove it from spec.warmStart."))

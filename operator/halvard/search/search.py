@@ -15,7 +15,7 @@ from halvard.api.results import MOST_ON_FRONT
 from halvard.api.spec import StudySpec
 from halvard.api.study import Best
 from halvard.api.trial import Trial
-from halvard.api.validation import InvalidStudyError, parse_spec
+from halvard.api.validation import parse_spec
 from halvard.search import auto, convergence, endings, pareto
 from halvard.search.allowance import Allowance
 from halvard.search.endings import Ending
@@ -23,6 +23,7 @@ from halvard.search.history import History
 from halvard.search.instances import InstanceRuns
 from halvard.search.job import Job
 from halvard.search.knowledge import Knowledge
+from halvard.search.past import with_written
 from halvard.search.planner import Planner
 from halvard.search.record import Record
 from halvard.search.runs import Runs
@@ -56,11 +57,7 @@ class Search:
         past: Sequence[Sequence[Params]] | None = None,
     ) -> None:
         self.spec = spec = spec if isinstance(spec, StudySpec) else parse_spec(spec)
-        if spec.warm_start and past is None:
-            raise InvalidStudyError(
-                "spec.warmStart: a Search reads no other study; pass each one's settings, best first, as past=[[...]]"
-            )
-        past = past or ()
+        past = with_written(spec, past)
         self.choice = auto.choose(spec)
         scheduler = SCHEDULERS[self.choice.scheduler]
         self.history = History(spec, scheduler.rungs(spec))
