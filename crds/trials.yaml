@@ -35,6 +35,9 @@ spec:
     - name: Resource
       type: number
       jsonPath: .status.resource
+    - name: Revision
+      type: integer
+      jsonPath: .spec.revision
     - name: Reason
       type: string
       jsonPath: .status.reason
@@ -67,6 +70,14 @@ spec:
               number:
                 type: integer
                 description: Its place in the study, from 0.
+              revision:
+                type: integer
+                description: The revision of the study that it belongs to, which the label `halvard.dev/revision`
+                  repeats.
+                default: 1
+              program:
+                type: string
+                description: A digest of the fields that a new revision would change.
               params:
                 type: object
                 additionalProperties:

@@ -44,6 +44,9 @@ spec:
     - name: Best-Trial
       type: integer
       jsonPath: .status.best.trial
+    - name: Revision
+      type: integer
+      jsonPath: .status.revision
     - name: Pending
       type: integer
       jsonPath: .status.trials.pending
@@ -635,6 +638,18 @@ spec:
                     description: A PersistentVolumeClaim in the study's namespace.
                 required:
                 - claimName
+              publish:
+                type: object
+                description: Where the best settings are written each time that the study completes.
+                properties:
+                  configMap:
+                    type: string
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    description: A ConfigMap that the study creates and owns, with a key for each parameter and
+                      `trial.json`. `halvard run` writes it to `published.json` in the study's folder.
+                required:
+                - configMap
               trial:
                 type: object
                 description: 'What each trial runs: a `command`, an image''s entry point, a `function` or a `resource`.'
@@ -828,7 +843,7 @@ spec:
                             maxLength: 32
                             description: How often it is read. The program should stay up for longer than this after
                               its last value.
-                            default: 1s
+                            default: 250ms
                         required:
                         - port
                         x-kubernetes-validations:
@@ -1171,6 +1186,11 @@ spec:
               strategy:
                 type: string
                 description: What `auto` chose, and why.
+              revision:
+                type: integer
+                description: Goes up with each new program. The counts, results and spending here are this revision's
+                  alone.
+                default: 1
               trials:
                 type: object
                 description: How many trials are in each phase.
@@ -1200,6 +1220,10 @@ spec:
                     description: Crashed, diverged, timed out or gave no metric.
                     default: 0
                 default: {}
+              setAside:
+                type: integer
+                description: How many of those trials no longer fit the edited spec. They count against the budget,
+                  and for nothing else.
               best:
                 type: object
                 description: The best trial that was trained to the end.
@@ -1308,6 +1332,9 @@ spec:
                 type: number
                 description: How long the study has run, which `budget.duration` limits.
                 default: 0
+              previousSeconds:
+                type: number
+                description: The same for the revision before, in case the edit is undone.
             default: {}
         required:
         - spec
@@ -1460,95 +1487,49 @@ spec:
             [dyn(dyn(x).?metric), dyn(dyn(x).?direction), dyn(dyn(x).?aggregate.orValue("last"))]) : []] == [oldSelf.spec.?objectives.hasValue()
             ? oldSelf.spec.objectives.map(x, [dyn(dyn(x).?metric), dyn(dyn(x).?direction), dyn(dyn(x).?aggregate.orValue("last"))])
             : []]'
-          message: cannot change, except for goal; create a new study under another name
+          message: 'cannot change, except for goal, as every trial is judged by it; create a new study under another
+            name, and give it warmStart: [{study: NAME}] with this one''s name to start from its results'
           fieldPath: .spec.objectives
-        - rule: 'self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?constraints.hasValue()
-            ? self.spec.constraints.map(x, [dyn(dyn(x).?metric), dyn(dyn(x).?min), dyn(dyn(x).?max)]) : []] == [oldSelf.spec.?constraints.hasValue()
-            ? oldSelf.spec.constraints.map(x, [dyn(dyn(x).?metric), dyn(dyn(x).?min), dyn(dyn(x).?max)]) : []]'
-          message: cannot change once a trial has been created; create a new study under another name
+        - rule: 'self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || oldSelf.spec.search.scheduler
+            != ''pbt'' || [self.spec.?constraints.hasValue() ? self.spec.constraints.map(x, [dyn(dyn(x).?metric),
+            dyn(dyn(x).?min), dyn(dyn(x).?max)]) : []] == [oldSelf.spec.?constraints.hasValue() ? oldSelf.spec.constraints.map(x,
+            [dyn(dyn(x).?metric), dyn(dyn(x).?min), dyn(dyn(x).?max)]) : []]'
+          message: 'cannot change under pbt once a trial has been created; create a new study under another name,
+            and give it warmStart: [{study: NAME}] with this one''s name to start from its results'
           fieldPath: .spec.constraints
-        - rule: 'self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?parameters.hasValue()
-            ? self.spec.parameters.map(x, [dyn(dyn(x).?name), dyn(dyn(x).?type), dyn(dyn(x).?min), dyn(dyn(x).?max),
-            dyn(dyn(x).?log.orValue(false)), dyn(dyn(x).?step), dyn([0] + dyn(x).?values.orValue([])), dyn(dyn(x).?when),
-            dyn([dyn(dyn(x).?prior.?value), dyn(dyn(x).?prior.?confidence.orValue("medium"))]), dyn(dyn(x).?mutable)])
-            : []] == [oldSelf.spec.?parameters.hasValue() ? oldSelf.spec.parameters.map(x, [dyn(dyn(x).?name), dyn(dyn(x).?type),
+        - rule: 'self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || oldSelf.spec.search.scheduler
+            != ''pbt'' || [self.spec.?parameters.hasValue() ? self.spec.parameters.map(x, [dyn(dyn(x).?name), dyn(dyn(x).?type),
             dyn(dyn(x).?min), dyn(dyn(x).?max), dyn(dyn(x).?log.orValue(false)), dyn(dyn(x).?step), dyn([0] + dyn(x).?values.orValue([])),
             dyn(dyn(x).?when), dyn([dyn(dyn(x).?prior.?value), dyn(dyn(x).?prior.?confidence.orValue("medium"))]),
-            dyn(dyn(x).?mutable)]) : []]'
-          message: cannot change once a trial has been created; create a new study under another name
+            dyn(dyn(x).?mutable)]) : []] == [oldSelf.spec.?parameters.hasValue() ? oldSelf.spec.parameters.map(x,
+            [dyn(dyn(x).?name), dyn(dyn(x).?type), dyn(dyn(x).?min), dyn(dyn(x).?max), dyn(dyn(x).?log.orValue(false)),
+            dyn(dyn(x).?step), dyn([0] + dyn(x).?values.orValue([])), dyn(dyn(x).?when), dyn([dyn(dyn(x).?prior.?value),
+            dyn(dyn(x).?prior.?confidence.orValue("medium"))]), dyn(dyn(x).?mutable)]) : []]'
+          message: 'cannot change under pbt once a trial has been created; create a new study under another name,
+            and give it warmStart: [{study: NAME}] with this one''s name to start from its results'
           fieldPath: .spec.parameters
-        - rule: 'self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?forbidden.hasValue()
-            ? self.spec.forbidden.map(x, [dyn(dyn(x).?when), dyn(dyn(x).?above), dyn(dyn(x).?below)]) : []] == [oldSelf.spec.?forbidden.hasValue()
-            ? oldSelf.spec.forbidden.map(x, [dyn(dyn(x).?when), dyn(dyn(x).?above), dyn(dyn(x).?below)]) : []]'
-          message: cannot change once a trial has been created; create a new study under another name
+        - rule: 'self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || oldSelf.spec.search.scheduler
+            != ''pbt'' || [self.spec.?forbidden.hasValue() ? self.spec.forbidden.map(x, [dyn(dyn(x).?when), dyn(dyn(x).?above),
+            dyn(dyn(x).?below)]) : []] == [oldSelf.spec.?forbidden.hasValue() ? oldSelf.spec.forbidden.map(x, [dyn(dyn(x).?when),
+            dyn(dyn(x).?above), dyn(dyn(x).?below)]) : []]'
+          message: 'cannot change under pbt once a trial has been created; create a new study under another name,
+            and give it warmStart: [{study: NAME}] with this one''s name to start from its results'
           fieldPath: .spec.forbidden
         - rule: 'self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?warmStart.hasValue()
             ? self.spec.warmStart.map(x, [dyn(dyn(x).?study), dyn(dyn(x).?folder), dyn([0] + dyn(x).?settings.orValue([]))])
             : []] == [oldSelf.spec.?warmStart.hasValue() ? oldSelf.spec.warmStart.map(x, [dyn(dyn(x).?study), dyn(dyn(x).?folder),
             dyn([0] + dyn(x).?settings.orValue([]))]) : []]'
-          message: cannot change once a trial has been created; create a new study under another name
+          message: 'cannot change once a trial has been created; create a new study under another name, and give
+            it warmStart: [{study: NAME}] with this one''s name to start from its results'
           fieldPath: .spec.warmStart
-        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?fidelity] == [oldSelf.spec.?fidelity]
-          message: cannot change once a trial has been created; create a new study under another name
-          fieldPath: .spec.fidelity
-        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [dyn(dyn(self.spec).?instances.?name),
-            dyn([0] + dyn(self.spec).?instances.?values.orValue([]))] == [dyn(dyn(oldSelf.spec).?instances.?name),
-            dyn([0] + dyn(oldSelf.spec).?instances.?values.orValue([]))]
-          message: cannot change once a trial has been created; create a new study under another name
-          fieldPath: .spec.instances
         - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?search] == [oldSelf.spec.?search]
-          message: cannot change once a trial has been created; create a new study under another name
+          message: 'cannot change once a trial has been created; create a new study under another name, and give
+            it warmStart: [{study: NAME}] with this one''s name to start from its results'
           fieldPath: .spec.search
         - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?storage] == [oldSelf.spec.?storage]
-          message: cannot change once a trial has been created; create a new study under another name
+          message: 'cannot change once a trial has been created; create a new study under another name, and give
+            it warmStart: [{study: NAME}] with this one''s name to start from its results'
           fieldPath: .spec.storage
-        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?image] == [oldSelf.spec.?trial.?image]
-          message: cannot change once a trial has been created; create a new study under another name
-          fieldPath: .spec.trial.image
-        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?command] ==
-            [oldSelf.spec.?trial.?command]
-          message: cannot change once a trial has been created; create a new study under another name
-          fieldPath: .spec.trial.command
-        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?args] == [oldSelf.spec.?trial.?args]
-          message: cannot change once a trial has been created; create a new study under another name
-          fieldPath: .spec.trial.args
-        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?__function__]
-            == [oldSelf.spec.?trial.?__function__]
-          message: cannot change once a trial has been created; create a new study under another name
-          fieldPath: .spec.trial.function
-        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?resource] ==
-            [oldSelf.spec.?trial.?resource]
-          message: cannot change once a trial has been created; create a new study under another name
-          fieldPath: .spec.trial.resource
-        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?succeededWhen]
-            == [oldSelf.spec.?trial.?succeededWhen]
-          message: cannot change once a trial has been created; create a new study under another name
-          fieldPath: .spec.trial.succeededWhen
-        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?failedWhen]
-            == [oldSelf.spec.?trial.?failedWhen]
-          message: cannot change once a trial has been created; create a new study under another name
-          fieldPath: .spec.trial.failedWhen
-        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?primaryPod]
-            == [oldSelf.spec.?trial.?primaryPod]
-          message: cannot change once a trial has been created; create a new study under another name
-          fieldPath: .spec.trial.primaryPod
-        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?metrics] ==
-            [oldSelf.spec.?trial.?metrics]
-          message: cannot change once a trial has been created; create a new study under another name
-          fieldPath: .spec.trial.metrics
-        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?workingDir]
-            == [oldSelf.spec.?trial.?workingDir]
-          message: cannot change once a trial has been created; create a new study under another name
-          fieldPath: .spec.trial.workingDir
-        - rule: 'self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?env.hasValue()
-            ? self.spec.trial.env.map(x, [dyn(dyn(x).?name), dyn(dyn(x).?value), dyn(dyn(x).?valueFrom)]) : []]
-            == [oldSelf.spec.?trial.?env.hasValue() ? oldSelf.spec.trial.env.map(x, [dyn(dyn(x).?name), dyn(dyn(x).?value),
-            dyn(dyn(x).?valueFrom)]) : []]'
-          message: cannot change once a trial has been created; create a new study under another name
-          fieldPath: .spec.trial.env
-        - rule: self.status != oldSelf.status || oldSelf.status.nextTrial == 0 || [self.spec.?trial.?nodes] == [oldSelf.spec.?trial.?nodes]
-          message: cannot change once a trial has been created; create a new study under another name
-          fieldPath: .spec.trial.nodes
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -1588,6 +1569,9 @@ spec:
     - name: Resource
       type: number
       jsonPath: .status.resource
+    - name: Revision
+      type: integer
+      jsonPath: .spec.revision
     - name: Reason
       type: string
       jsonPath: .status.reason
@@ -1620,6 +1604,14 @@ spec:
               number:
                 type: integer
                 description: Its place in the study, from 0.
+              revision:
+                type: integer
+                description: The revision of the study that it belongs to, which the label `halvard.dev/revision`
+                  repeats.
+                default: 1
+              program:
+                type: string
+                description: A digest of the fields that a new revision would change.
               params:
                 type: object
                 additionalProperties:
