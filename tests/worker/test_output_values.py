@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from halvard_trial.output import OutputReader, Tail
 from halvard_trial.output.lines import MAX_LINE
-from halvard_trial.output.reader import MAX_NAMES
+from halvard_trial.output.values import MAX_NAMES
 from tests.worker.harness import assignment, settled
 
 

@@ -9,9 +9,18 @@ def main() -> None:
     library = os.path.dirname(os.__file__)  # noqa: PTH120
     sys.path[:0] = [library, f"{library}/lib-dynload"]
 
-    from halvard_trial.worker.start import start
+    if len(sys.argv) == 3 and sys.argv[1] == "--relay":
+        import signal
 
-    start()
+        # A quick program may end during the imports, and PID 1 loses any signal that it neither handles nor blocks.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+        from halvard_trial.relay import relay
+
+        relay(sys.argv[2])
+    else:
+        from halvard_trial.worker.start import start
+
+        start()
 
 
 if __name__ == "__main__":

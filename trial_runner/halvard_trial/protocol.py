@@ -77,7 +77,7 @@ class Result:
     """
 
     outcome: Literal["finished", "stopped", "interrupted", "failed"]
-    reason: str = ""  # for a failure: Crashed, OOMKilled, TimedOut or NoCheckpoint
+    reason: str = ""  # for a failure: Crashed, OOMKilled, TimedOut, NoCheckpoint or UnreadableMetrics
     message: str = ""
     output: str = ""  # the last lines, as plain text of at most 2,000 characters
     seconds: float = 0.0

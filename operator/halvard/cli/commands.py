@@ -52,11 +52,22 @@ def run(file: Path, directory: Path | None) -> None:
 @main.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--cluster", is_flag=True, help="Also require what only a cluster needs, such as an image.")
-def validate(files: tuple[Path, ...], cluster: bool) -> None:
+@click.option(
+    "--log",
+    type=click.Path(path_type=Path),
+    help="Show what a trial would get from this saved output, metrics file, TensorBoard folder or Prometheus page.",
+)
+def validate(files: tuple[Path, ...], cluster: bool, log: Path | None) -> None:
     """Check manifests without running them."""
     from halvard.cli import manifests
 
+    if log and len(files) > 1:
+        raise click.UsageError("--log goes with one manifest.")
     manifests.validate(files, cluster)
+    if log:
+        from halvard.cli.rehearsal import rehearse
+
+        rehearse(manifests.read(files[0]).spec, log)
 
 
 @main.command()

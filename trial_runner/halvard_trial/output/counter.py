@@ -20,6 +20,10 @@ _RICH_ADVICE = (
 _DIGITS = re.compile(r"\d+")
 
 
+def singular(fidelity: str) -> str:
+    return re.sub(r"(?<=ch)es$|(?<!s)s$", "", fidelity)
+
+
 class StepCounter:
     """A first mention of the fidelity may be a setting being echoed, so it is tentative.
 
@@ -34,8 +38,7 @@ class StepCounter:
         self._first_counts: dict[str, float] = {}  # by wording
         self.is_certain = False
         self.has_risen = False
-        singular = re.sub(r"(?<=ch)es$|(?<!s)s$", "", fidelity)
-        self._name = re.compile(rf"{re.escape(singular)}(?P<plural>e?s)?", re.I)
+        self._name = re.compile(rf"{re.escape(singular(fidelity))}(?P<plural>e?s)?", re.I)
         self._mention = re.compile(
             rf"""(?<![\w/-]){_NOT_A_COUNT}{self._name.pattern}(?!\w)["']?\s{{0,8}}[=:#]?\s{{0,8}}["'\[(]?\s{{0,8}}"""
             rf"""{WRAPPER}(?P<count>\d{{1,15}}(?P<fraction>\.\d{{1,20}}(?:e-\d{{1,3}})?|e-\d{{1,3}})?)"""

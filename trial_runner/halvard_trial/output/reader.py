@@ -3,24 +3,28 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 
+from halvard_trial.output import records
 from halvard_trial.output.counter import StepCounter
 from halvard_trial.output.habit import Habit
 from halvard_trial.output.lines import Line, LineSplitter
+from halvard_trial.output.notes import NOTE
+from halvard_trial.output.patterns import Compile, PatternFinder
 from halvard_trial.output.replays import Replays
 from halvard_trial.output.step import Step
-from halvard_trial.output.values import ValueFinder
+from halvard_trial.output.values import MAX_NAMES, ValueFinder
 from halvard_trial.protocol import Assignment, Point
 
 GLIMPSE_SECONDS = 1.0
-MAX_NAMES = 256
 
 
 class OutputReader:
     """Reads one run's output. Call `finish` only if the program ended well: it settles the step under way."""
 
-    def __init__(self, assignment: Assignment) -> None:
+    def __init__(self, assignment: Assignment, compile: Compile = re.compile) -> None:
+        """`compile` is for the user's patterns only."""
         fidelity, resource = assignment.fidelity, assignment.resource
         has_steps = not isinstance(resource, float)
         limit = resource if isinstance(resource, int) else None
@@ -31,7 +35,16 @@ class OutputReader:
         self._limit = limit or math.inf
         self._pauses = assignment.pauses
         self._splitters: defaultdict[str, LineSplitter] = defaultdict(LineSplitter)
-        self._finder = ValueFinder(assignment.objectives, warn)
+        self._finder: PatternFinder | records.RecordFinder | ValueFinder
+        if "patterns" in assignment.source:
+            self._finder = PatternFinder(assignment, compile, warn)
+        elif assignment.source.keys() & records.SOURCES:
+            self._finder = records.RecordFinder(fidelity)
+        else:
+            self._finder = ValueFinder(assignment.objectives, warn)
+        self._is_relayed = bool(assignment.source.keys() - {"patterns"})
+        self._source = "the output, with trial.metrics.patterns" if "patterns" in assignment.source else None
+        self._unseen = set(assignment.objectives)
         self._counter = StepCounter(fidelity, assignment.start, limit, warn) if fidelity and has_steps else None
         self._habit = Habit(assignment.prints_per_step)
         self._replays = Replays()
@@ -42,6 +55,7 @@ class OutputReader:
         self._sequence = 0
         self._points: list[Point] = []
         self.has_overrun = False  # the program went on past a resource that it should pause at
+        self.failure: str | None = None  # why the source cannot be trusted, which fails the trial
 
     @property
     def prints_per_step(self) -> int | None:
@@ -63,6 +77,8 @@ class OutputReader:
             self._settle_report()
         elif not self.has_overrun:
             self._close_step()
+        if self._unseen and self._source:
+            self._warnings.append(f"found no {' or '.join(sorted(self._unseen))} in {self._source}")
         return self._take_points()
 
     def take_warnings(self) -> list[str]:
@@ -71,11 +87,15 @@ class OutputReader:
         return warnings
 
     def _read(self, line: Line) -> None:
-        if self.has_overrun or "Namespace(" in line.text:
+        if note := NOTE.match(line.text):
+            self._heed(note[1], note[2])
+        if note or self.has_overrun or "Namespace(" in line.text:
             return
-        values = self._admit(self._finder.find(line.text))
+        values, mention = self._finder.read(line.text)
+        values = self._admit(values)
+        self._unseen.difference_update(values)
         has_objective = self._objective in values
-        count = self._counter.read(line.text, has_objective) if self._counter else None
+        count = self._counter.read(mention, has_objective) if self._counter else None
         if count is None and not values:
             return
         goes_back = count is not None and self._step.is_real and count < (self._step.count or 0)
@@ -87,6 +107,16 @@ class OutputReader:
             self._move_to(count)
         if not self.has_overrun:
             self._record(line, values, names_step=count is not None)
+
+    def _heed(self, kind: str, message: str) -> None:
+        if not self._is_relayed:
+            return
+        if kind == "error":
+            self.failure = message
+        elif kind == "source":
+            self._source = message
+        else:
+            self._warnings.append(message)
 
     def _admit(self, values: dict[str, float]) -> dict[str, float]:
         for name in values:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 MAX_NAME = 100
+MAX_NAMES = 256
 
 # `np.float32(`, `tensor(`, and `array([` around a single value
 WRAPPER = r"(?:(?:(?:np|numpy)\.\w{1,12}|(?:tf\.)?[Tt]ensor|[Aa]rray)\((?:\[(?=[^,\]]{1,64}\]))?)?"
@@ -20,6 +22,11 @@ _NUMBER_START = re.compile(r"[-+]?\.?\d")
 _MAX_WORD = 64
 
 
+class Found(NamedTuple):
+    values: dict[str, float]
+    mention: str  # the text in which to look for a step
+
+
 class ValueFinder:
     def __init__(self, objectives: Sequence[str], warn: Callable[[str], None]) -> None:
         self._objectives = objectives
@@ -31,7 +38,7 @@ class ValueFinder:
             rf"""(?=["']?{WRAPPER}({_WORD}))"""
         )
 
-    def find(self, text: str) -> dict[str, float]:
+    def read(self, text: str) -> Found:
         values = {}
         for name, word in self._words(text):
             if len(word) <= _MAX_WORD and (number := _NUMBER.fullmatch(word)):
@@ -40,7 +47,7 @@ class ValueFinder:
             elif name in self._objectives and name not in self._misread and _NUMBER_START.match(word):
                 self._misread.add(name)
                 self._warn(f"ignored {name}={word:.{_MAX_WORD}}, which is not a plain number")
-        return values
+        return Found(values, text)
 
     def _words(self, text: str) -> list[tuple[str, str]]:
         if text.endswith("}") and (start := text.find('{"')) >= 0:

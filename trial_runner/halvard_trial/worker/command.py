@@ -1,4 +1,4 @@
-"""Runs an unmodified program and reads its output."""
+"""Runs an unmodified program and reads its output, or the source that the study names."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import sys
 import time
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from halvard_trial.output import OutputReader
 from halvard_trial.protocol import Point, Result
@@ -18,6 +19,9 @@ from halvard_trial.worker.family import Family
 from halvard_trial.worker.log import Log
 from halvard_trial.worker.process import Process
 from halvard_trial.worker.run import Run
+
+if TYPE_CHECKING:
+    from halvard_trial.worker.feed import Feed
 
 
 class CommandJob:
@@ -34,14 +38,26 @@ class CommandJob:
         env = invocation.environment(assignment, assignment.start)
         command = invocation.arguments(assignment, env)
         _check_program(command[0], env, assignment.working_dir)
-        self._process = Process(family, events, _line_buffered(command), env, assignment.working_dir)
-        self._process.on_output = self._read
+        self._feed = self._open_feed(env, events) if assignment.source else None
+        try:
+            self._process = Process(family, events, _line_buffered(command), env, assignment.working_dir)
+        except Exception:
+            if self._feed:
+                self._feed.close()
+            raise
+        self._process.on_output = log.write if self._feed else self._log_and_read
 
     def advance(self) -> bool:
-        return self._process.exit_code is not None
+        code = self._process.exit_code
+        if self._feed and code == 0 and not self._is_ending:
+            self._feed.end()
+            return self._feed.is_over
+        return code is not None
 
     def wish(self) -> Result | None:
-        return Result("finished") if self._reader.has_overrun else None
+        if self._reader.has_overrun:
+            return Result("finished")
+        return failures.unreadable(self._reader.failure) if self._reader.failure else None
 
     def ask_to_end(self, ending: Result) -> None:
         self._process.drain()
@@ -50,6 +66,8 @@ class CommandJob:
 
     def close(self, ending: Result | None) -> tuple[list[Point], Result]:
         self._process.close()
+        if self._feed:
+            self._feed.close()
         code = self._process.exit_code
         points = []
         result = ending or self.wish()
@@ -60,8 +78,19 @@ class CommandJob:
             self._warn()
         return points, replace(result, prints_per_step=self._reader.prints_per_step)
 
-    def _read(self, data: bytes, stream: str) -> None:
+    def _open_feed(self, env: dict[str, str], events: Events) -> Feed | None:
+        # Most workers need none of this, and from a zip each module is compiled anew at every start.
+        from halvard_trial.sources.choice import open_source
+        from halvard_trial.worker.feed import Feed
+
+        source = open_source(self._run.assignment, env, since=math.inf)
+        return Feed(source, events, self._read) if source else None
+
+    def _log_and_read(self, data: bytes, stream: str) -> None:
         self._log.write(data, stream)
+        self._read(data, stream)
+
+    def _read(self, data: bytes, stream: str = "source") -> None:
         if not self._is_ending:
             self._run.add(self._reader.feed(data, stream, time.monotonic()))
             self._warn()

@@ -43,6 +43,10 @@ def exited(code: int, output: str, oom_kills_before: int) -> Result:
     return Result("failed", "Crashed", message)
 
 
+def unreadable(message: str) -> Result:
+    return Result("failed", "UnreadableMetrics", message[:_MAX_MESSAGE])
+
+
 def timed_out(seconds: float) -> Result:
     return Result("failed", "TimedOut", f"still running after its timeout of {seconds:g} s")
 

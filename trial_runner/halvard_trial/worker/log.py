@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 from halvard_trial.mirror import Mirror
 from halvard_trial.output import Tail
+from halvard_trial.output.notes import note
 from halvard_trial.protocol import Assignment, banner
 
 LOG_NAME = "output.log"
@@ -39,7 +40,7 @@ class Log:
         self._copy(data)
 
     def warn(self, message: str) -> None:
-        line = f"halvard: warning: {message}\n"
+        line = note("warning", message)
         self.tail.feed(line.encode(), "halvard")
         self._copy(f"{self._line_break}{line}".encode())
 

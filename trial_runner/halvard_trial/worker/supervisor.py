@@ -9,6 +9,7 @@ import time
 from dataclasses import replace
 
 from halvard_trial.protocol import Assignment, Point, Result
+from halvard_trial.sources.base import Unreadable
 from halvard_trial.worker import failures, function, snapshots
 from halvard_trial.worker.command import CommandJob
 from halvard_trial.worker.events import Events
@@ -102,6 +103,8 @@ class Supervisor:
             job = self._start(run)
         except snapshots.NoCheckpoint as problem:
             result = problem.result
+        except Unreadable as problem:
+            result = failures.unreadable(str(problem))
         except Exception as problem:
             result = failures.raised(f"could not start: {problem}")
         else:
