@@ -11,7 +11,7 @@ from halvard.api.study import Study
 from halvard.api.validation import InvalidStudyError, check_edit, cluster_problems, parse_spec, parse_study
 from tests.api.cases import BAD, GOOD
 from tests.api.cases.edits import EDITS, Edit
-from tests.api.manifests import Bad, Changes, study
+from tests.api.manifests import PBT, Bad, Changes, study
 
 
 def problems(changes: Changes) -> list[str]:
@@ -115,15 +115,15 @@ def test_edits(edit: Edit, next_trial: int) -> None:
     except InvalidStudyError as error:
         assert next_trial or edit.fixed == "objectives"
         assert f"spec.{edit.fixed}: cannot change" in str(error)
-        assert "create a new study" in str(error)
+        assert "create a new study" in str(error) and "warmStart" in str(error)
     else:
         assert edit.fixed is None or (not next_trial and edit.fixed != "objectives")
 
 
 def test_changing_a_choice_from_one_to_true_is_an_edit() -> None:
-    old = parse_study(study({"parameters.1.values": ["sgd", 1]}) | {"status": {"nextTrial": 1}})
+    old = parse_study(study(PBT | {"parameters.1.values": ["sgd", 1]}) | {"status": {"nextTrial": 1}})
     with pytest.raises(InvalidStudyError, match=r"spec\.parameters"):
-        check_edit(old, parse_study(study({"parameters.1.values": ["sgd", True]})).spec)
+        check_edit(old, parse_study(study(PBT | {"parameters.1.values": ["sgd", True]})).spec)
 
 
 def test_reading_a_study_imports_no_numerics() -> None:

@@ -6,11 +6,12 @@ import random
 import time
 
 from halvard.api.cause import Cause
+from halvard.api.edits import is_live
 from halvard.api.trial import Trial
-from halvard.api.validation import parse_study
+from halvard.api.validation import check_edit, parse_spec, parse_study
 from halvard.control.ledger import ENDED
 from halvard.control.loop import StudyLoop
-from halvard.control.ports import WorkerLostError, Workspace
+from halvard.control.ports import CannotPublishError, WorkerLostError, Workspace
 from halvard_trial.protocol import Point, Result, Update
 
 FAULTS = ("killed before", "killed after", "error before", "error after", "slow", "worker lost", "suspended")
@@ -22,7 +23,7 @@ class InjectedError(Exception):
 
 
 def study(spec):
-    metadata = {"name": "simulated", "uid": "0" * 8}
+    metadata = {"name": "simulated", "uid": "0" * 8, "generation": 1}
     return parse_study({"apiVersion": "halvard.dev/v1alpha1", "kind": "Study", "metadata": metadata, "spec": spec})
 
 
@@ -32,11 +33,11 @@ def loss(params, step):
 
 
 class World:
-    """`faults` maps the index of a call, counted over all ports, to what goes wrong at it."""
+    """`faults` maps the index of a call, counted over all ports, to what goes wrong at it, or to an edit."""
 
     def __init__(self, study, seed, faults, step_seconds=0.3):
         self.study, self.faults, self.rng, self.step_seconds = (
-            study.model_copy(),
+            study.model_copy(deep=True),
             faults,
             random.Random(seed),
             step_seconds,
@@ -44,7 +45,10 @@ class World:
         self.stored, self.workers, self.calls = {}, [], []
         self.results = []  # each run's assignment and worker, once it has got to its end
         self.objections = []
-        self.disk_full_until = 0
+        self.disk_full_until = self.taken_until = 0
+        self.statuses = []  # the whole study, after each write
+        self.images = {}  # that each trial ran in
+        self.published = None
         self.waited_for = set()
         self._operator = self._loop = None
 
@@ -55,24 +59,45 @@ class World:
     async def run(self):
         """Starts one loop after another, as Kubernetes and the operator would, until the study has ended."""
         async with asyncio.timeout(3600 * self.step_seconds):
-            while self.study.status.phase not in ("Succeeded", "Failed"):
+            while not self._has_ended():
                 self._suspend(False)
-                self._loop = StudyLoop(self.study.model_copy(deep=True), ports := Ports(self), ports, None)
-                self._operator = ports.operator = asyncio.create_task(self._loop.run())
-                await asyncio.wait([self._operator])
-                with contextlib.suppress(asyncio.CancelledError):
-                    try:
-                        self._operator.result()
-                    except* InjectedError:
-                        pass
+                await self.run_once()
                 await asyncio.sleep(self.rng.choice([0.01, 3]))
         return self
+
+    async def run_once(self):
+        self._loop = StudyLoop(self.study.model_copy(deep=True), ports := Ports(self), ports, None)
+        self._operator = ports.operator = asyncio.create_task(self._loop.run())
+        await asyncio.wait([self._operator])
+        with contextlib.suppress(asyncio.CancelledError):
+            try:
+                self._operator.result()
+            except* InjectedError:
+                pass
+
+    def edit(self, changes):
+        """Replaces these fields of the spec, and passes that on as the operator would."""
+        old, new = self.study.spec, parse_spec(self.study.spec.dump() | changes)
+        check_edit(self.study, new)
+        self.study.spec = new
+        self.study.metadata.generation += 1
+        if is_live(old, new):
+            self._loop.update(self.study.model_copy(deep=True))
+        else:
+            self._operator.cancel()
+
+    def _has_ended(self):
+        status = self.study.status
+        return status.phase in ("Succeeded", "Failed") and status.observed_generation == self.study.metadata.generation
 
     @contextlib.asynccontextmanager
     async def call(self, name, worker=None):
         """The call takes effect in the body. Nothing that a killed operator still tries gets there."""
         fault, operator = self.faults.get(len(self.calls), ""), self._operator
         self.calls.append(name)
+        if isinstance(fault, dict):
+            self.edit(fault)
+            fault = ""
         await asyncio.sleep(self.rng.uniform(0, 4 if fault == "slow" else 0.02))
         if fault == "worker lost" and self.workers:
             (worker if worker in self.workers else self.rng.choice(self.workers)).vanish()
@@ -98,7 +123,7 @@ class World:
 
 class Ports:
     def __init__(self, world):
-        self.world = world
+        self.world, self._image = world, world.study.spec.trial.image
 
     async def trials(self):
         async with self.world.call("trials"):
@@ -109,7 +134,8 @@ class Ports:
         async with world.call("create_trial"):
             world.require(trial.spec.number not in world.stored, "a number is used once")
             world.stored[trial.spec.number] = Trial(metadata=trial.metadata, spec=trial.spec)  # as a cluster does
-            world.require(len(world.stored) <= (world.study.spec.budget.trials or 1e9), "the budget holds")
+            peers = sum(other.spec.revision == trial.spec.revision for other in world.stored.values())
+            world.require(peers <= (world.study.spec.budget.trials or 1e9), "the budget holds")
 
     async def update_trial(self, trial):
         world = self.world
@@ -122,7 +148,16 @@ class Ports:
         async with self.world.call("update_status"):
             self.world.require(status.next_trial >= self.world.study.status.next_trial, "numbers only go up")
             self.world.study.status = status.model_copy(deep=True)
+            self.world.statuses.append(self.world.study.dump())
+            if status.phase == "Succeeded" and self.world.study.spec.publish:
+                self.world.require(self.world.published, "a complete study has published")
             self.world.waited_for |= {each.reason for each in status.conditions if each.type == "Waiting"}
+
+    async def publish(self, name, data):
+        async with self.world.call("publish"):
+            if time.monotonic() < self.world.taken_until:
+                raise CannotPublishError(Cause("ConfigMapTaken", "It is another's."))
+            self.world.published = data
 
     async def announce(self, cause, *, warning=False):
         async with self.world.call("announce"):
@@ -136,7 +171,8 @@ class Ports:
         world, worker = self.world, None
         try:
             async with world.call("launch"):
-                world.workers.append(worker := Worker(world, f"worker-{len(world.calls)}-{len(world.workers)}"))
+                worker = Worker(world, f"worker-{len(world.calls)}-{len(world.workers)}", self._image)
+                world.workers.append(worker)
                 world.require(len(world.workers) <= world.study.spec.parallelism, "workers keep to the parallelism")
             await asyncio.sleep(world.rng.uniform(0, 0.5))
         except asyncio.CancelledError:
@@ -163,7 +199,8 @@ class Worker:
 
     held = None
 
-    def __init__(self, world, name):
+    def __init__(self, world, name, image):
+        self.image = image
         self.world, self.name, self.lost, self.dismissed = world, name, False, False
         self.assignment = self.result = self._training = None
         self._points, self._judged, self._news = [], 0, asyncio.Condition()
@@ -189,6 +226,7 @@ class Worker:
             world.require(stored and stored.status.phase not in ENDED, "a trial that has ended never runs again")
             world.require(not self.busy and assignment.number not in running, "a trial runs in one place at a time")
             self.assignment, self.result, self._points, self._judged = assignment, None, [], 0
+            world.require(world.images.setdefault(assignment.number, self.image) == self.image, "a trial has one image")
             self._training = asyncio.create_task(self._train(assignment))
             self._training.add_done_callback(lambda _: asyncio.create_task(self._tell()))
 

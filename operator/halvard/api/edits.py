@@ -4,57 +4,61 @@ A search is rebuilt from its spec and its Trials, so a field is fixed once a tri
 """
 
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from halvard.api.revisions import digest
 from halvard.api.schema import Node, schema_of
 from halvard.api.spec import StudySpec
 from halvard.api.study import Study
 
-EDITABLE = (
-    "objectives.goal",
-    "handPicked",
-    "budget",
-    "parallelism",
-    "suspend",
-    "trial.gpus",
-    "trial.perWorker",
-    "trial.queue",
-    "trial.resources",
-    "trial.timeout",
-    "trial.reuse",
-    "trial.podTemplate",
-)
-NEVER_EDITABLE = ("objectives",)
+LIVE = ("objectives.goal", "handPicked", "budget", "parallelism", "suspend", "publish")
+SPACE = ("parameters", "forbidden", "constraints")  # trials that still fit are kept
+PROGRAM = ("trial", "fidelity", "instances")  # `revisions` tells which changes to these start a revision
+EDITABLE = (*LIVE, *PROGRAM)
+
+
+def is_live(old: StudySpec, new: StudySpec) -> bool:
+    """Whether a running search can take this edit. For any other, it is rebuilt from its Trials."""
+    return digest(old) == digest(new) and all(fixed.is_same(old, new) for fixed in fixed_fields())
 
 
 @dataclass(frozen=True)
 class Fixed:
-    """A field of the spec that must stay as it is."""
+    """A field of the spec that a running search relies on."""
 
     field: str
     node: Node
 
     @property
     def always(self) -> bool:
-        return self.field in NEVER_EDITABLE
+        return self.field == "objectives"
 
     @property
     def message(self) -> str:
-        exceptions = [path.split(".")[-1] for path in EDITABLE if path.startswith(f"{self.field}.")]
-        when = "" if self.always else " once a trial has been created"
-        but = f", except for {', '.join(exceptions)}" if exceptions else ""
-        return f"cannot change{when}{but}; create a new study under another name"
+        if self.always:
+            when = ", except for goal, as every trial is judged by it"
+        else:
+            when = f"{' under pbt' if self.field in SPACE else ''} once a trial has been created"
+        return (
+            f"cannot change{when}; create a new study under another name, "
+            "and give it warmStart: [{study: NAME}] with this one's name to start from its results"
+        )
+
+    def is_same(self, old: StudySpec, new: StudySpec) -> bool:
+        return self._value(old) == self._value(new)
 
     def allows(self, old: Study, new: StudySpec) -> bool:
-        return (not self.always and old.status.next_trial == 0) or self._value(old.spec) == self._value(new)
+        # Under pbt a model is trained by a line of trials, so none of them can be set aside alone.
+        free = old.status.next_trial == 0 or (self.field in SPACE and old.spec.search.scheduler != "pbt")
+        return (free and not self.always) or self.is_same(old.spec, new)
 
     @property
     def cel(self) -> str:
         # No request changes both spec and status, so the frequent status writes can skip the comparison.
         exempt = ["self.status != oldSelf.status"] + ([] if self.always else ["oldSelf.status.nextTrial == 0"])
+        exempt += ["oldSelf.spec.search.scheduler != 'pbt'"] if self.field in SPACE else []
         return " || ".join([*exempt, f"{self._cel_value('self')} == {self._cel_value('oldSelf')}"])
 
     def _item_fields(self) -> dict[str, Node]:
@@ -62,24 +66,19 @@ class Fixed:
         return {name: node for name, node in fields.items() if f"{self.field}.{name}" not in EDITABLE}
 
     def _value(self, spec: StudySpec) -> str:
-        value: Any = spec.dump()
-        for name in self.field.split("."):
-            value = (value or {}).get(name)
+        value: Any = spec.dump().get(self.field)
         if fields := self._item_fields():
             value = [[item.get(name) for name in fields] for item in value or []]
         return json.dumps(value, sort_keys=True)  # As text, since True equals 1.
 
     def _cel_value(self, study: str) -> str:
-        path = [_escape(name) for name in self.field.split(".")]
-        optional = f"{study}.spec.?{'.?'.join(path)}"
+        optional = f"{study}.spec.?{self.field}"
         fields = self._item_fields()
-        if any("x-kubernetes-list-type" in child for child in self.node.get("properties", {}).values()):
-            return _cel_field(self.field, self.node, f"dyn({study}.spec)")
         if not fields:
             return f"[{optional}]"
         # Item by item: CEL's own equality ignores the order of keyed lists, and items get no defaults.
         row = ", ".join(f"dyn({_cel_field(name, node)})" for name, node in fields.items())
-        return f"[{optional}.hasValue() ? {study}.spec.{'.'.join(path)}.map(x, [{row}]) : []]"
+        return f"[{optional}.hasValue() ? {study}.spec.{self.field}.map(x, [{row}]) : []]"
 
 
 def _escape(name: str) -> str:
@@ -96,15 +95,6 @@ def _cel_field(name: str, node: Node, owner: str = "dyn(x)") -> str:
     return f"{optional}.orValue({json.dumps(node['default'])})" if "default" in node else optional
 
 
-def _fixed(node: Node, prefix: str) -> Iterator[Fixed]:
-    for name, child in node["properties"].items():
-        field = prefix + name
-        if child["type"] == "object" and any(path.startswith(f"{field}.") for path in EDITABLE):
-            yield from _fixed(child, f"{field}.")
-        elif field not in EDITABLE:
-            yield Fixed(field, child)
-
-
 @cache
 def fixed_fields() -> tuple[Fixed, ...]:
-    return tuple(_fixed(schema_of(StudySpec), ""))
+    return tuple(Fixed(*each) for each in schema_of(StudySpec)["properties"].items() if each[0] not in EDITABLE)

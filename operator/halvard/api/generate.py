@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from halvard.api.crds import study_crd, trial_crd
+from halvard.api.json_schema import json_schema
 from halvard.api.reference import reference
 
 NOTICE = "Generated from operator/halvard/api by `python -m halvard.api.generate`. Do not edit."
@@ -19,6 +20,7 @@ def files() -> dict[str, str]:
         "crds/trials.yaml": f"# {NOTICE}\n{_yaml(trial_crd())}",
         "helm/halvard/templates/crds.yaml": helm_template([study_crd(), trial_crd()]),
         "docs/reference.md": f"<!-- {NOTICE} -->\n\n{reference()}",
+        "schemas/study.json": json.dumps({"$comment": NOTICE} | json_schema(), indent=2) + "\n",
     }
 
 

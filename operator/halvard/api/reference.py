@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 
-from halvard.api.edits import EDITABLE, fixed_fields
+from halvard.api.edits import LIVE, PROGRAM, SPACE, fixed_fields
+from halvard.api.revisions import HOUSING
 from halvard.api.rules import Check, Rule, join
 from halvard.api.schema import Node, schema_of
 from halvard.api.study import Study
@@ -124,16 +125,15 @@ def _rule(rule: Rule | Check, path: str) -> tuple[str, ...]:
 
 
 def _edits() -> str:
-    always = [fixed.field for fixed in fixed_fields() if fixed.always]
-    until_started = [fixed.field for fixed in fixed_fields() if not fixed.always]
     groups = {
-        "At any time": EDITABLE,
-        "Only while `status.nextTrial` is 0": until_started,
-        "Never, apart from the above": always,
+        "At any time": [*LIVE, *(f"trial.{field}" for field in HOUSING)],
+        "At any time, keeping the trials that still fit; under `pbt`, only while `status.nextTrial` is 0": SPACE,
+        "At any time, starting a new revision if what runs has changed": PROGRAM,
+        "Only while `status.nextTrial` is 0": [f.field for f in fixed_fields() if not (f.always or f.field in SPACE)],
+        "Never, apart from the above": [fixed.field for fixed in fixed_fields() if fixed.always],
     }
     rows = ((when, ", ".join(f"`{field}`" for field in fields)) for when, fields in groups.items())
     return (
-        "## Editing a study\n\nThe order of parameters and of their choices counts, as sampling depends on it. "
-        f"For any other change, create a new study. A Trial's `spec` never changes.\n\n"
-        f"{_table(('May change', 'Fields of `spec`'), rows)}"
+        "## Editing a study\n\n[Studies](studies.md#editing) says what each edit does. A Trial's `spec` never changes."
+        f"\n\n{_table(('May change', 'Fields of `spec`'), rows)}"
     )

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from halvard.api.fit import fit_test
+from halvard.api.revisions import Revision
 from halvard.api.spec import StudySpec
 from halvard.api.study import Best
 from halvard.api.trial import Trial
@@ -15,8 +17,19 @@ def is_infeasible(spec: StudySpec, trial: Trial) -> bool:
     return trial.status.phase == "Succeeded" and not all(limit.is_met(metrics) for limit in spec.constraints or [])
 
 
+def counting(spec: StudySpec, trials: Iterable[Trial]) -> list[Trial]:
+    """Those of the present revision that still fit."""
+    trials = list(trials)
+    return [*filter(fit_test(spec), filter(Revision.of(spec, trials).holds, trials))]
+
+
 def result(spec: StudySpec, trial: Trial) -> Best | None:
-    """None unless it could win."""
+    """None unless it ran the study's present program, and could win."""
+    return next(iter(ranked(spec, [trial])), None)
+
+
+def outcome(spec: StudySpec, trial: Trial) -> Best | None:
+    """Its full result within the constraints, whether or not it still counts."""
     status = trial.status
     if status.phase != "Succeeded" or status.score is None or is_infeasible(spec, trial):
         return None
@@ -29,7 +42,7 @@ def losses(spec: StudySpec, found: Best) -> list[float]:
 
 def ranked(spec: StudySpec, trials: Iterable[Trial]) -> list[Best]:
     """The trials that could win, best first."""
-    results = filter(None, (result(spec, trial) for trial in trials))
+    results = filter(None, (outcome(spec, trial) for trial in counting(spec, trials)))
     return sorted(results, key=lambda found: (losses(spec, found), found.trial))
 
 

@@ -158,6 +158,14 @@ class Storage(Model):
     """A PersistentVolumeClaim in the study's namespace."""
 
 
+class Publish(Model):
+    """Where the best settings are written each time that the study completes."""
+
+    config_map: ObjectName
+    """A ConfigMap that the study creates and owns, with a key for each parameter and `trial.json`. `halvard run`
+    writes it to `published.json` in the study's folder."""
+
+
 class StudySpec(Model):
     """What to try, and what counts as better."""
 
@@ -182,6 +190,7 @@ class StudySpec(Model):
     suspend: bool = False
     """Stop the running trials and free their pods. They run again once this is false."""
     storage: Storage | None = None
+    publish: Publish | None = None
     trial: TrialTemplate | None = None
 
     rules = (

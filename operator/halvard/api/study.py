@@ -86,7 +86,11 @@ class StudyStatus(Model):
     """The scheduler in use."""
     strategy: str | None = None
     """What `auto` chose, and why."""
+    revision: int = 1
+    """Goes up with each new program. The counts, results and spending here are this revision's alone."""
     trials: TrialCounts = Field(default_factory=TrialCounts)
+    set_aside: int | None = None
+    """How many of those trials no longer fit the edited spec. They count against the budget, and for nothing else."""
     best: Best | None = None
     front: list[Best] | None = None
     """With several objectives, the trials that no other beats on all of them: at most 32, spread along the front."""
@@ -96,6 +100,13 @@ class StudyStatus(Model):
     """The resource spent, in units of `fidelity.max`."""
     active_seconds: float = 0
     """How long the study has run, which `budget.duration` limits."""
+    previous_seconds: float | None = None
+    """The same for the revision before, in case the edit is undone."""
+
+    def seconds_spent(self, revision: int) -> float:
+        if revision == self.revision:
+            return self.active_seconds
+        return 0 if revision > self.revision else self.previous_seconds or 0
 
 
 class Study(Model):

@@ -23,6 +23,10 @@ class TrialSpec(Model):
 
     number: int
     """Its place in the study, from 0."""
+    revision: int = 1
+    """The revision of the study that it belongs to, which the label `halvard.dev/revision` repeats."""
+    program: str | None = None
+    """A digest of the fields that a new revision would change."""
     params: Params
     """Its settings. Inactive conditional parameters are left out."""
     resource: Number | None = None

@@ -16,6 +16,7 @@ from rich.text import Text
 from halvard.api import results
 from halvard.api.cause import Cause
 from halvard.api.duration import seconds
+from halvard.api.revisions import Revision
 from halvard.api.study import Study, StudyStatus, TrialCounts
 from halvard.api.trial import Trial
 from halvard.cli import text
@@ -83,7 +84,9 @@ class Board(Lines):
 
     def __init__(self, terminal: Terminal, study: Study, earlier: list[Trial]) -> None:
         super().__init__(terminal, study, earlier)
-        self._started = time.monotonic() - study.status.active_seconds
+        self._revision = Revision.of(study.spec, earlier)
+        earlier = [*filter(self._revision.holds, earlier)]
+        self._started = time.monotonic() - study.status.seconds_spent(self._revision.number)
         self._explained: set[str | None] = set()
         self._running_since: dict[int, float] = {}
         self._trials = {trial.spec.number: trial for trial in earlier}
@@ -92,6 +95,8 @@ class Board(Lines):
         self.most_rows = MOST_ROWS
 
     def trial_changed(self, trial: Trial) -> None:
+        if not self._revision.holds(trial):
+            return
         if trial.status.phase == "Running":
             self._running_since.setdefault(trial.spec.number, time.monotonic())
         else:

@@ -26,7 +26,10 @@ def best(source: Source, output: str) -> None:
     study = source.study()
     if study.status.best is None:
         within = " within its constraints" if study.spec.constraints else ""
-        raise NoResultError(f"No trial of {study.metadata.name} has succeeded{within}, so there is no best one.")
+        revision = f"revision {study.status.revision} of " if study.status.revision > 1 else ""
+        within += " and still fits" if study.status.set_aside else ""
+        name = f"{revision}{study.metadata.name}"
+        raise NoResultError(f"No trial of {name} has succeeded{within}, so there is no best one.")
     trial = source.trial(study.status.best.trial)
     if trial is None:
         raise NoResultError(f"The best trial, {study.status.best.trial}, was deleted. `halvard status` still shows it.")

@@ -5,6 +5,7 @@ import os
 import signal
 from pathlib import Path
 
+from halvard.api.revisions import Revision
 from halvard.api.study import Study, StudyStatus
 from halvard.cli import manifests, text
 from halvard.cli.errors import FAILED, BadInputError, exit_code_for
@@ -51,6 +52,9 @@ def _run_with_progress(
 ) -> tuple[StudyStatus, signal.Signals | None]:
     earlier = folder.trials()
     terminal.say(f"{'Carrying on with' if earlier else 'Starting'} {study.metadata.name} in {folder.path}", "bold")
+    revision = Revision.of(study.spec, earlier)
+    if earlier and not any(map(revision.holds, earlier)):
+        terminal.say(f"The edit starts revision {revision.number}, with a fresh budget. Earlier results only guide it.")
     for shortfall in launcher.gpus.shortfalls():
         terminal.say(f"Warning: {shortfall}", "yellow")
 
@@ -74,4 +78,6 @@ def _conclude(terminal: Terminal, status: StudyStatus, folder: StudyFolder) -> N
     if status.best and (best := folder.trial(status.best.trial)):
         show_best(terminal, best)
     show_front(terminal, folder.study())
+    if status.phase == "Succeeded" and folder.study().spec.publish:
+        terminal.say(f"The best settings are published in {folder.published_file}")
     terminal.say(f"The results and logs are in {folder.path}")

@@ -1,11 +1,12 @@
 """Studies and trials laid out for people."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container
 
 from rich.table import Column, Table
 from rich.text import Text
 
 from halvard.api import results
+from halvard.api.revisions import Revision
 from halvard.api.spec import StudySpec
 from halvard.api.study import Study
 from halvard.api.trial import Trial
@@ -17,11 +18,15 @@ PHASE_STYLES = {"Running": "cyan", "Succeeded": "green", "Failed": "red", "Pause
 
 
 def trial_table(
-    spec: StudySpec, trials: Iterable[Trial], best: int | None, front: Container[int], *, crop: bool = False
+    spec: StudySpec, trials: list[Trial], best: int | None, front: Container[int], *, crop: bool = False
 ) -> Table:
     metrics = text.judged_metrics(spec)
+    counting = {trial.spec.number for trial in results.counting(spec, trials)}
+    revision = Revision.of(spec, trials)
+    revised = not all(map(revision.holds, trials))
     table = Table(
         Column("Trial", justify="right", no_wrap=True),
+        *([Column("Revision", justify="right", no_wrap=True)] if revised else []),
         Column("Phase", no_wrap=True),
         *(Column(text.single_line(metric), no_wrap=True) for metric in metrics),
         Column("Time", justify="right", no_wrap=True),
@@ -32,14 +37,18 @@ def trial_table(
     )
     for trial in trials:
         status, is_best = trial.status, trial.spec.number == best
-        phase = "Infeasible" if results.is_infeasible(spec, trial) else status.phase
+        phase: str = "Infeasible" if results.is_infeasible(spec, trial) else status.phase
+        if trial.spec.number not in counting:
+            phase = "Set aside" if revision.holds(trial) else status.phase
+        stands = phase == "Succeeded" and revision.holds(trial)
         values = [text.result(spec, trial, metric) for metric in metrics]
         if status.phase == "Failed":
             values[0] = text.single_line(status.reason or "")
         table.add_row(
             f"{'* ' if is_best else '+ ' if trial.spec.number in front else ''}{trial.spec.number}",
+            *([str(trial.spec.revision)] if revised else []),
             Text(phase, PHASE_STYLES.get(phase, "dim")),
-            *(Text(value, "" if phase == "Succeeded" else "dim") for value in values),
+            *(Text(value, "" if stands else "dim") for value in values),
             text.duration(status.seconds) if status.seconds else "",
             Text(text.pairs(trial.spec.params, 3 if crop else 5), overflow="ellipsis" if crop else None),
             style="bold" if is_best else None,
@@ -70,11 +79,15 @@ def show_front(terminal: Terminal, study: Study) -> None:
 def show_status(terminal: Terminal, study: Study) -> None:
     status = study.status
     rows = [("Study", study.metadata.name), ("Phase", status.phase)]
+    if status.revision > 1:
+        rows.append(("Revision", str(status.revision)))
     if status.sampler:
         rows.append(("Search", f"sampler {status.sampler}, scheduler {status.scheduler}"))
     if status.strategy:
         rows.append(("Strategy", status.strategy))
     rows += [("Trials", text.counts(status.trials)), ("Time", text.duration(status.active_seconds))]
+    if status.set_aside:
+        rows.append(("Set aside", f"{status.set_aside} of these, for no longer fitting the spec"))
     if status.best:
         rows.append(("Best", f"trial {status.best.trial}, with {text.pairs({**status.best.metrics})}"))
         rows.append(("Settings", text.pairs(status.best.params)))

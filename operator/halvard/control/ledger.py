@@ -5,12 +5,15 @@ A short trial costs two writes, one before it starts and one for its result. Pro
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import TypeVar
 
-from halvard.api import names
+from halvard.api import names, revisions
 from halvard.api.base import Metadata
 from halvard.api.cause import Cause
+from halvard.api.revisions import Revision
 from halvard.api.trial import Trial
 from halvard.control.ports import Store
 from halvard.search.goals import Metrics
@@ -22,9 +25,16 @@ LATER_PROGRESS = 3
 WRITES_AT_ONCE = 8
 ENDED = ("Succeeded", "Pruned", "Failed")
 
+T = TypeVar("T")
+
 
 def timestamp() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+async def write_all(write: Callable[[T], Awaitable[None]], items: list[T]) -> None:
+    for first in range(0, len(items), WRITES_AT_ONCE):
+        await asyncio.gather(*map(write, items[first : first + WRITES_AT_ONCE]))
 
 
 @dataclass
@@ -44,8 +54,10 @@ class Entry:
 
 
 class Ledger:
-    def __init__(self, study: Metadata, history: History, store: Store, trials: list[Trial]) -> None:
-        self._study, self._history, self._store = study, history, store
+    def __init__(
+        self, study: Metadata, revision: Revision, history: History, store: Store, trials: list[Trial]
+    ) -> None:
+        self._study, self._revision, self._history, self._store = study, revision, history, store
         self.entries = {
             trial.spec.number: Entry(True, status.worker, status.start_time, output=status.output)
             for trial in trials
@@ -83,8 +95,7 @@ class Ledger:
             if trial.phase != "Running" or (now >= entry.progress_due and not trial.verdict):
                 entry.progress_due = now + LATER_PROGRESS
                 due.append(trial)
-        for first in range(0, len(due), WRITES_AT_ONCE):
-            await asyncio.gather(*map(self.save, due[first : first + WRITES_AT_ONCE]))
+        await write_all(self.save, due)
 
     def _resource(self, trial: Record, entry: Entry) -> Trial:
         status = trial.status()
@@ -98,5 +109,7 @@ class Ledger:
             status.score = trial.metrics[self._history.goals.first.metric]
         if trial.phase in ENDED:
             status.completion_time = timestamp()
-        name, labels = names.trial_name(self._study, trial.number), names.labels(self._study)
-        return Trial(metadata=Metadata(name=name, labels=labels), spec=trial.spec(), status=status)
+        spec = trial.spec()
+        spec.revision, spec.program = self._revision.number, self._revision.program
+        name, labels = names.trial_name(self._study, trial.number), revisions.labels(self._study, spec)
+        return Trial(metadata=Metadata(name=name, labels=labels), spec=spec, status=status)

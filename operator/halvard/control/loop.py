@@ -6,17 +6,19 @@ Cancelling the loop leaves the workers running, and the next loop takes over the
 import asyncio
 import contextlib
 import time
+from functools import partial
 
 from halvard.api.base import Params
 from halvard.api.cause import Cause
+from halvard.api.revisions import Revision
 from halvard.api.study import Study, StudyPhase, StudyStatus
 from halvard.api.trial import Trial
-from halvard.control import past, recovery, status
+from halvard.control import past, publication, recovery, status, succession
 from halvard.control.assignment import assign
 from halvard.control.clock import Clock
-from halvard.control.ledger import Ledger
+from halvard.control.ledger import Ledger, write_all
 from halvard.control.pool import Pool
-from halvard.control.ports import Archive, Launcher, NoSourceError, Store, Worker, WorkerLostError
+from halvard.control.ports import Archive, CannotPublishError, Launcher, NoSourceError, Store, Worker, WorkerLostError
 from halvard.control.publisher import Publisher
 from halvard.control.run import Run
 from halvard.control.thinker import Thinker
@@ -28,6 +30,7 @@ TICK = 0.25  # seconds
 STATUS_INTERVALS = (1, 10)  # the shortest and the longest
 STATUS_SHARE = 0.01  # of the time, so that the status is written less often when the store is busy
 SOURCE_INTERVAL = 3  # between looks at a study that this one waits for
+PUBLISH_INTERVAL = 10  # between tries at a ConfigMap that was refused
 LINGER = 15  # how long an idle worker waits for a promotion
 INTERRUPTED = Cause("Interrupted", "The run was stopped, and can be carried on.")
 
@@ -44,7 +47,7 @@ class StudyLoop:
         self._prints_per_step: int | None = None
 
     def update(self, study: Study) -> None:
-        """Takes an edit to the fields that may change while trials run."""
+        """Takes an edit to the fields that may change while trials run: see `edits.is_live`."""
         if study.spec.trial != self._study.spec.trial:
             self._refusal = None
         self._study = study
@@ -57,9 +60,8 @@ class StudyLoop:
     async def run(self) -> StudyStatus:
         trials = await self._store.trials()
         if (earlier := await self._await_past(begun=bool(trials or self._publisher.stored.next_trial))) is None:
-            await self._publisher.declare(self._study, *self._paused(self._study))
+            await self._publisher.declare(self._study.metadata.generation, *self._paused(self._study))
             return self._publisher.stored
-        self._clock = Clock(self._publisher.stored.active_seconds)
         async with asyncio.TaskGroup() as self._tasks:
             self._pool = Pool(self._launcher, self._tasks, self._wake.set, self._refuse)
             await self._recover(trials, earlier)
@@ -72,9 +74,24 @@ class StudyLoop:
             study, ending = self._study, self._ending()
             over.set()
         await self._ledger.catch_up()
-        state = status.ended(ending) if ending else self._paused(study)
-        await self._publisher.report(study, self._search, self._clock.active_seconds, state, last=True)
+        await self._conclude(study, ending)
         return self._publisher.stored
+
+    async def _conclude(self, study: Study, ending: Ending | None) -> None:
+        """A study is complete only once its result is published. An edit while it waits for that needs a new loop."""
+        search, revision = self._search, self._revision.number
+        report = partial(self._publisher.report, study, search, revision, self._clock.active_seconds)
+        while ending and not ending.failed and study.spec.publish and search.best:
+            self._wake.clear()
+            try:
+                await self._store.publish(study.spec.publish.config_map, publication.data(search.best, revision))
+                break
+            except CannotPublishError as error:
+                await report(status.waiting(error.cause, "Running"))
+            if self._study is not study or self._interrupted:
+                return
+            await _within(PUBLISH_INTERVAL, self._wake)
+        await report(status.ended(ending) if ending else self._paused(study), last=True)
 
     async def _await_past(self, begun: bool) -> list[list[Params]] | None:
         """The settings of each warm start's source. None if the study is stopped while it waits for one."""
@@ -87,7 +104,7 @@ class StudyLoop:
             except NoSourceError as error:
                 if self._interrupted or self._study.spec.suspend:
                     return None
-                await self._publisher.declare(self._study, *status.waiting(error.cause))
+                await self._publisher.declare(self._study.metadata.generation, *status.waiting(error.cause))
                 await _within(SOURCE_INTERVAL, self._wake)
         return found
 
@@ -96,12 +113,24 @@ class StudyLoop:
         return status.suspended() if study.spec.suspend else ("Pending", {"Ready": (False, INTERRUPTED)})
 
     async def _recover(self, trials: list[Trial], earlier: list[list[Params]]) -> None:
+        spec, stored = self._study.spec, self._publisher.stored
+        self._revision = revision = Revision.of(spec, trials)
+        await write_all(self._store.update_trial, succession.end_obsolete(spec, revision, trials))
+        current = [*filter(revision.holds, trials)]
+        # Until it has a trial, an edit may be what mends it, and so gives it back the time that it waited.
+        mended = not current and stored.observed_generation != self._study.metadata.generation
+        self._clock = Clock(0 if mended else stored.seconds_spent(revision.number))
         workers = await self._launcher.existing()
-        adopted = await recovery.adopt(workers, trials)
-        next_trial = self._publisher.stored.next_trial
-        self._search = await in_thread(lambda: Search(self._study.spec, trials, next_trial, earlier))
+        adopted = await recovery.adopt(workers, current)
+        next_trial = max([stored.next_trial, *(trial.spec.number + 1 for trial in trials)])
+
+        def rebuild() -> Search:
+            known = [*succession.legacy(spec, revision, trials), *earlier]
+            return Search(spec, current, next_trial, known, earlier=len(trials) - len(current))
+
+        self._search = await in_thread(rebuild)
         self._thinker = Thinker(self._search, self._tasks)
-        self._ledger = Ledger(self._study.metadata, self._search.history, self._store, trials)
+        self._ledger = Ledger(self._study.metadata, revision, self._search.history, self._store, current)
         for number in self._search.history.phases["Running"].keys() - adopted.keys():
             self._search.repeat(number, Cause("WorkerGone", "Its worker was gone when the study was taken up again."))
         for number, worker in adopted.items():
@@ -154,8 +183,8 @@ class StudyLoop:
     async def _see_through(self, run: Run, adopted: bool) -> None:
         trial, worker, keep = run.trial, run.worker, False
         if not adopted:
-            if not self._publisher.stored.next_trial:
-                await self._publish_progress()  # this locks the fields that the first trial depends on
+            if not self._publisher.stored.next_trial or self._publisher.stored.revision != self._revision.number:
+                await self._publish_progress()  # this locks the fields that the first trial depends on, and its clock
             await self._ledger.begin(trial, worker.name)
         entry = self._ledger.entries[trial.number]
         try:
@@ -199,7 +228,8 @@ class StudyLoop:
         if self._publisher.stored.phase not in ("Succeeded", "Failed") or not self._ending():
             held = sum(bool(run.worker.held) and run.trial.phase == "Running" for run in self._runs)
             state = status.going(self._search, self._pool.obstacle(), held)
-            await self._publisher.report(self._study, self._search, self._clock.active_seconds, state, held)
+            seconds = self._clock.active_seconds
+            await self._publisher.report(self._study, self._search, self._revision.number, seconds, state, held)
 
 
 async def _within(timeout: float, event: asyncio.Event) -> bool:

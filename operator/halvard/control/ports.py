@@ -34,6 +34,10 @@ class NoSourceError(PortError):
     """An earlier study cannot be started from, at least for now."""
 
 
+class CannotPublishError(PortError):
+    """The best settings cannot be written where the study wants them, at least for now."""
+
+
 class Archive(Protocol):
     """Holds the studies that a warm start may name. Each call may raise NoSourceError."""
 
@@ -54,6 +58,9 @@ class Store(Protocol):
 
     async def update_status(self, status: StudyStatus) -> None: ...
 
+    async def publish(self, name: str, data: dict[str, str]) -> None:
+        """Makes this the whole content of the study's ConfigMap. May raise CannotPublishError."""
+
     async def announce(self, cause: Cause, *, warning: bool = False) -> None:
         """Tells the user of something that has happened. This may be lost."""
 
@@ -62,7 +69,10 @@ class Worker(Protocol):
     """Runs one trial at a time. Each call but `close` may raise WorkerLostError."""
 
     name: str
-    held: Cause | None  # what keeps the run that it was given from starting, such as a queue
+
+    @property
+    def held(self) -> Cause | None:
+        """What keeps the run that it was given from starting, such as a queue."""
 
     async def start(self, assignment: Assignment) -> None:
         """A worker that holds this run already carries on with it."""

@@ -15,15 +15,16 @@ class Publisher:
         self._store, self.stored = store, stored
         self._writing = asyncio.Lock()
 
-    async def declare(self, study: Study, phase: StudyPhase, facts: status.Facts) -> None:
+    async def declare(self, generation: int | None, phase: StudyPhase, facts: status.Facts) -> None:
         """The state of a study that has no search yet."""
-        if (new := status.state(self.stored, study.metadata.generation, phase, facts)) != self.stored:
+        if (new := status.state(self.stored, generation, phase, facts)) != self.stored:
             await self._write(new)
 
     async def report(
         self,
         study: Study,
         search: Search,
+        revision: int,
         seconds: float,
         state: tuple[StudyPhase, status.Facts],
         held: int = 0,
@@ -31,12 +32,12 @@ class Publisher:
     ) -> None:
         async with self._writing:
             old, (phase, facts) = self.stored, state
-            new = status.progress(old, search, seconds, held)
+            new = status.progress(old, search, revision, seconds, held)
             new = status.state(new, study.metadata.generation, phase, facts | status.advice(search))
             only_the_clock = new.model_copy(update={"active_seconds": old.active_seconds}) == old
             if last or not only_the_clock or new.active_seconds >= old.active_seconds + CLOCK_INTERVAL:
                 await self._write(new)
 
     async def _write(self, new: StudyStatus) -> None:
-        await status.publish(self._store, self.stored, new)
+        await status.write(self._store, self.stored, new)
         self.stored = new

@@ -15,35 +15,39 @@ RUNNING = Cause("Running", "The search is under way.")
 STARTING = Cause("Starting", "Waiting for the first worker.")
 
 
-def progress(old: StudyStatus, search: Search, active_seconds: float, held: int) -> StudyStatus:
+def progress(old: StudyStatus, search: Search, revision: int, active_seconds: float, held: int) -> StudyStatus:
     """`held` trials have been started, but wait for their pods."""
-    counts = TrialCounts(**{phase.lower(): len(trials) for phase, trials in search.history.phases.items()})
+    phases, aside = search.history.phases, search.history.aside
+    counts = TrialCounts(**{phase.lower(): len(trials) + aside[phase] for phase, trials in phases.items()})
     counts.running, counts.pending = counts.running - held, counts.pending + held
     return StudyStatus(
         sampler=search.choice.sampler,
         scheduler=search.choice.scheduler,
+        revision=revision,
         trials=counts,
+        set_aside=aside.total() or None,
         strategy=search.choice.why,
         best=search.best,
         front=search.front if len(search.spec.objectives) > 1 else None,
         next_trial=search.next_trial,
         full_trainings=round(search.full_trainings, 3),
         active_seconds=round(active_seconds, 3),
+        previous_seconds=old.active_seconds if revision > old.revision else old.previous_seconds,
         conditions=old.conditions,
     )
 
 
 def going(search: Search, obstacle: Cause | None, held: int) -> tuple[StudyPhase, Facts]:
-    ready = bool(len(search.history.phases["Running"]) > held or (search.next_trial and not obstacle))
+    ready = bool(len(search.history.phases["Running"]) > held or (search.history.started and not obstacle))
     state = RUNNING if ready else obstacle or STARTING
     facts = {"Ready": (ready, state), "Complete": (False, Cause(state.reason, ""))}
     if obstacle:
         facts["Waiting"] = (True, obstacle)
-    return "Running" if search.next_trial else "Pending", facts
+    return "Running" if search.history.started else "Pending", facts
 
 
-def waiting(cause: Cause) -> tuple[StudyPhase, Facts]:
-    return "Pending", {"Ready": (False, cause), "Complete": (False, Cause(cause.reason, "")), "Waiting": (True, cause)}
+def waiting(cause: Cause, phase: StudyPhase = "Pending") -> tuple[StudyPhase, Facts]:
+    return phase, {"Ready": (False, cause), "Complete": (False, Cause(cause.reason, "")), "Waiting": (True, cause)}
 
 
 def suspended() -> tuple[StudyPhase, Facts]:
@@ -90,7 +94,7 @@ def state(status: StudyStatus, generation: int | None, phase: StudyPhase, facts:
     return status.model_copy(update={"phase": phase, "conditions": conditions, "observed_generation": generation or 0})
 
 
-async def publish(store: Store, old: StudyStatus, new: StudyStatus) -> None:
+async def write(store: Store, old: StudyStatus, new: StudyStatus) -> None:
     """Stores the new status, and announces each reason that is new in it."""
     await store.update_status(new)
     known = {condition.reason for condition in old.conditions} | {STARTING.reason}

@@ -6,10 +6,12 @@ import logging
 
 from halvard.api.base import Metadata
 from halvard.api.cause import Cause
+from halvard.api.edits import is_live
 from halvard.api.study import Study, StudyPhase, StudyStatus
-from halvard.api.validation import InvalidStudyError, check_edit, parse_study
+from halvard.api.validation import InvalidStudyError, parse_study
 from halvard.control import status
 from halvard.control.loop import StudyLoop
+from halvard.control.publisher import Publisher
 from halvard.kube import metrics
 from halvard.kube.api import Api, Body, path
 from halvard.kube.archive import ClusterArchive
@@ -89,11 +91,11 @@ class Attendant:
 
     async def _pass_on_edits(self, study: Study, loop: StudyLoop, launcher: ClusterLauncher) -> None:
         """Returns at an edit that the running loop cannot take, so that a new one starts."""
-        begun = study.model_copy(update={"status": StudyStatus(next_trial=1)})
         with contextlib.suppress(InvalidStudyError):
             while await self._edited.wait() and (body := await self._fetch()):
                 edited = parse_study(body, on_cluster=True)
-                check_edit(begun, edited.spec)
+                if not is_live(study.spec, edited.spec):
+                    return
                 launcher.update(edited)
                 loop.update(edited)
 
@@ -106,8 +108,8 @@ class Attendant:
 
     async def _declare(self, body: Body, phase: StudyPhase, facts: status.Facts) -> None:
         old = StudyStatus.model_validate(body.get("status", {}))
-        new = status.state(old, body["metadata"]["generation"], phase, facts)
-        await status.publish(ClusterStore(self._api, self.metadata, old), old, new)
+        publisher = Publisher(ClusterStore(self._api, self.metadata, old), old)
+        await publisher.declare(body["metadata"]["generation"], phase, facts)
 
 
 def _at_rest(body: Body) -> bool:

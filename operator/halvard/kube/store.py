@@ -9,12 +9,13 @@ import logging
 import time
 from collections.abc import AsyncIterator
 
-from halvard.api import names
+from halvard.api import names, revisions
 from halvard.api.base import Metadata
 from halvard.api.cause import Cause
 from halvard.api.study import StudyStatus
 from halvard.api.trial import Trial
 from halvard.control.ledger import ENDED, timestamp
+from halvard.control.ports import CannotPublishError
 from halvard.kube import children, metrics
 from halvard.kube.api import Api, ApiError, Body, path
 
@@ -42,6 +43,7 @@ class ClusterStore:
 
     async def create_trial(self, trial: Trial) -> None:
         body = trial.dump() | {"metadata": children.metadata(self._study, trial.metadata.name)}
+        body["metadata"]["labels"] = revisions.labels(self._study, trial.spec)
         del body["status"]
         at = path("trials", self._namespace, trial.metadata.name)
         while not (stored := await self._api.create(path("trials", self._namespace), body) or await self._api.get(at)):
@@ -67,6 +69,22 @@ class ClusterStore:
         tests = [{"op": "test", "path": f"/metadata/{key}", "value": value} for key, value in expected.items()]
         await self._write_status(path("studies", self._namespace, self._study.name), status.dump(), *tests)
         self._begun = status.next_trial > 0
+
+    async def publish(self, name: str, data: dict[str, str]) -> None:
+        # The operator may not read ConfigMaps, so the patch itself tests the owner.
+        owned = {"op": "test", "path": "/metadata/ownerReferences/0/uid", "value": self._study.uid}
+        patch = [owned, {"op": "add", "path": "/data", "value": data}]
+        at, body = path("configmaps", self._namespace), {"metadata": children.metadata(self._study, name), "data": data}
+        try:
+            while not (await self._api.patch(f"{at}/{name}", patch) or await self._api.create(at, body, insist=False)):
+                pass
+        except ApiError as error:
+            if error.status == 422 and f'"{name}"' not in str(
+                error
+            ):  # a failed test, unlike an invalid object, names nothing
+                message = f"The ConfigMap {name} is not this study's. Delete it, or change spec.publish.configMap."
+                raise CannotPublishError(Cause("ConfigMapTaken", message)) from error
+            raise CannotPublishError(Cause("ConfigMapRefused", str(error))) from error
 
     async def announce(self, cause: Cause, *, warning: bool = False) -> None:
         now = time.monotonic()

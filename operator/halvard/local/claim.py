@@ -38,7 +38,7 @@ def _admit(folder: StudyFolder, manifest: Study) -> Study:
         check_edit(stored, manifest.spec)
     except InvalidStudyError as error:
         raise LocalError(f"{error}\nTo start afresh, remove {folder.path} or choose another with --dir.") from error
-    generation = (stored.metadata.generation or 1) + (stored.spec != manifest.spec)
+    generation = (stored.metadata.generation or 1) + (stored.spec.model_dump_json() != manifest.spec.model_dump_json())
     return _stamped(manifest, stored.metadata.uid, generation, stored.status)
 
 

@@ -24,6 +24,7 @@ class StudyFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.study_file = path / "study.json"
+        self.published_file = path / "published.json"
         self.records = path / "records"
         self._lock_file = path / LOCK_NAME
 

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from halvard.api import results
+from halvard.api.revisions import Revision
 from halvard.api.study import Condition, Study, TrialCounts
 from halvard.api.trial import Trial
 from halvard.local.folder import StudyFolder
@@ -67,7 +68,9 @@ class FolderReader:
         # The stored status can be a second behind the trials, so its totals are worked out again.
         status, trials = study.status, self.trials()
         status.phase = "Suspended"
-        status.trials = TrialCounts(**Counter(trial.status.phase.lower() for trial in trials))
+        revision = Revision.of(study.spec, trials)
+        status.revision = revision.number
+        status.trials = TrialCounts(**Counter(trial.status.phase.lower() for trial in filter(revision.holds, trials)))
         ranked = results.ranked(study.spec, trials)
         status.front = results.thinned(results.front(study.spec, ranked)) or None
         if not (ranked and status.best and status.best.trial == ranked[0].trial):  # only the stored one has a schedule

@@ -1,6 +1,7 @@
 """The study loop's Store, in a folder."""
 
 import asyncio
+import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Protocol
@@ -42,6 +43,10 @@ class FolderStore:
         stored = self._study.model_copy(update={"status": status.model_copy(deep=True)})
         await self._write(self._folder.study_file, study_json(stored))
         self._observer.status_changed(stored.status)
+
+    async def publish(self, name: str, data: dict[str, str]) -> None:
+        config_map = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": data}
+        await self._write(self._folder.published_file, json.dumps(config_map, indent=2) + "\n")
 
     async def announce(self, cause: Cause, *, warning: bool = False) -> None:
         self._observer.announced(cause, warning=warning)

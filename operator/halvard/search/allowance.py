@@ -17,7 +17,7 @@ class Allowance:
 
     @property
     def trials(self) -> float:
-        return (self.budget.trials or limits.MOST_TRIALS) - len(self._history)
+        return min(self.budget.trials or math.inf, limits.MOST_TRIALS - self._history.earlier) - self._history.started
 
     @property
     def resource(self) -> float:
@@ -50,7 +50,7 @@ class Allowance:
         return min(
             1,
             max(
-                len(self._history) / (budget.trials or math.inf),
+                self._history.started / (budget.trials or math.inf),
                 self._history.spent / self.full / (budget.full_trainings or math.inf),
                 self.elapsed / (seconds(budget.duration) if budget.duration else math.inf),
             ),

@@ -37,13 +37,16 @@ def final(spec: StudySpec, history: History, halted: Ending | None, exhausted: b
         ending = Ending("SpaceExhausted", f"All {len(history)} settings{found} have been tried.")
     elif converged:
         ending = Ending("Converged", f"After {len(history)} trials, the likely gain from more is below the noise.")
-    elif spec.budget.trials is None and len(history) >= limits.MOST_TRIALS:
+    elif history.started != spec.budget.trials and (total := history.earlier + history.started) >= limits.MOST_TRIALS:
         remedy = "To search on, name it in a new study's spec.warmStart."
-        ending = Ending("TrialLimitReached", f"It has run {len(history)} trials, the most for one study. {remedy}")
+        ending = Ending("TrialLimitReached", f"It has run {total} trials, the most for one study. {remedy}")
     else:
-        ending = Ending("BudgetSpent", f"The budget is spent, after {len(history)} trials.")
+        ending = Ending("BudgetSpent", f"The budget is spent, after {history.started} trials.")
     if history.finished or ending.failed:
         return ending
+    if aside := history.aside.total():
+        message = f"{ending.message} {aside} of them no longer fit the spec; raise the budget to search on."
+        ending = Ending(ending.reason, message)
     if succeeded := history.phases["Succeeded"].values():
         nearest = min(succeeded, key=lambda trial: history.goals.violation(trial.metrics))
         values = ", ".join(f"{name}={value:.6g}" for name, value in history.goals.tracked(nearest.metrics).items())

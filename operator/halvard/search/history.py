@@ -2,16 +2,17 @@
 
 import math
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import get_args
 
 import numpy as np
 
 from halvard.api.base import Number, Params
+from halvard.api.fit import fit_test
 from halvard.api.spec import StudySpec
-from halvard.api.trial import Phase
+from halvard.api.trial import Phase, Trial
 from halvard.search.goals import Goals, Metrics
 from halvard.search.ranking import ParetoRanking, Ranking
 from halvard.search.record import Record
@@ -32,6 +33,8 @@ class History:
         self.waiting: dict[Number, Ranking] = defaultdict(lambda: Ranking(self.goals))  # the paused part of each rung
         self.finished = Ranking(self.goals)  # those that succeeded within the limits
         self.spent: float = 0
+        self.aside: Counter[Phase] = Counter()  # trials that no longer fit, of which only the cost is kept
+        self.earlier = 0  # trials of earlier revisions
         self.changed: set[int] = set()
         self._tried: set[Hashable] = set()
         self._table = Table.empty(len(self.space), max(1, len(levels)), len(spec.objectives), len(self.goals.limits))
@@ -40,6 +43,24 @@ class History:
 
     def __len__(self) -> int:
         return len(self.records)
+
+    @property
+    def started(self) -> int:
+        """The trials that count against the budget."""
+        return len(self) + self.aside.total()
+
+    def restore(self, trials: Iterable[Trial], earlier: int) -> int:
+        """Takes in stored trials, and returns the number after the last."""
+        self.earlier, fits, number = earlier, fit_test(self.spec), -1
+        for trial in sorted(trials, key=lambda trial: trial.spec.number):
+            record, number = Record.of(trial, self.space.fit(trial.spec.params)), trial.spec.number
+            if fits(trial):
+                self.add(record)
+            else:
+                self.aside[record.phase] += 1
+                self.spent += self.cost(record)
+        self.changed.clear()
+        return number + 1
 
     def tried(self, params: Params) -> bool:
         return fingerprint(params) in self._tried

@@ -27,7 +27,7 @@ class Planner:
         """How many new trials may start, counting no further than `limit`."""
         opening = self._scheduler.opening().resource or 1
         affordable = self._spare(None, opening) / opening + 1
-        return self._places(min(limit, max(affordable, not self._history)))
+        return self._places(min(limit, max(affordable, not self._history.started)))
 
     def _places(self, limit: float) -> int:
         """`room`, but for the resource."""

@@ -46,7 +46,7 @@ class Search:
     """The decisions of one study.
 
     `trials` and `next_trial` carry on from where an earlier Search left off. `past` is for a warm start: it holds each
-    earlier study's settings, best first.
+    earlier study's settings, best first. `earlier` trials of other revisions count towards the limit for one study.
     """
 
     def __init__(
@@ -55,16 +55,14 @@ class Search:
         trials: Iterable[Trial] = (),
         next_trial: int = 0,
         past: Sequence[Sequence[Params]] | None = None,
+        earlier: int = 0,
     ) -> None:
         self.spec = spec = spec if isinstance(spec, StudySpec) else parse_spec(spec)
         past = with_written(spec, past)
         self.choice = auto.choose(spec)
         scheduler = SCHEDULERS[self.choice.scheduler]
         self.history = History(spec, scheduler.rungs(spec))
-        for trial in sorted(trials, key=lambda trial: trial.spec.number):
-            self.history.add(Record.of(trial, self.history.space.fit(trial.spec.params)))
-        self.history.changed.clear()
-        self.next_trial = max(next_trial, max(self.history.records, default=-1) + 1)
+        self.next_trial = max(next_trial, self.history.restore(trials, earlier))
         self._allowance, self._knowledge = Allowance(self.history, spec.budget), Knowledge(spec, self.history, past)
         self.scheduler = scheduler(self.history, self._allowance)
         self._sampler = SAMPLERS[self.choice.sampler](self.history, spec.search, self._knowledge)

@@ -1,0 +1,48 @@
+"""Whether a trial is one that the study, as it has since been edited, could have run."""
+
+import math
+from collections.abc import Callable
+
+from halvard.api.base import Value, is_among
+from halvard.api.parameters import Parameter
+from halvard.api.spec import StudySpec
+from halvard.api.trial import Trial
+
+ROUNDING = 2e-15  # of a range's larger end
+
+
+def fit_test(spec: StudySpec) -> Callable[[Trial], bool]:
+    takes = {parameter.name: _value_test(parameter) for parameter in spec.parameters}
+    limited = {constraint.metric for constraint in spec.constraints or []}
+
+    def fits(trial: Trial) -> bool:
+        params, status = trial.spec.params, trial.status
+        active = {
+            parameter.name
+            for parameter in spec.parameters
+            if not parameter.when
+            or all(name in params and is_among(params[name], values) for name, values in parameter.when.items())
+        }
+        judged = [*(status.instances or []), *([status.metrics] if status.phase == "Succeeded" else [])]
+        return (
+            active == params.keys()
+            and all(takes[name](value) for name, value in params.items())
+            and not any(rule.covers(params) for rule in spec.forbidden or [])
+            and all(limited <= metrics.keys() for metrics in judged)
+        )
+
+    return fits
+
+
+def _value_test(parameter: Parameter) -> Callable[[Value], bool]:
+    """Unlike a value that a person wrote, a sampled one may be off its step by a float's rounding."""
+    if parameter.min is None or parameter.max is None:
+        choices = {(isinstance(choice, bool), choice) for choice in parameter.values or []}
+        return lambda value: (isinstance(value, bool), value) in choices
+    low, high = float(parameter.min), float(parameter.max)
+    step, slack = None if parameter.continuous else parameter.step or 1, ROUNDING * max(abs(low), abs(high))
+    return lambda value: (
+        not isinstance(value, str | bool)
+        and low <= value <= high
+        and (step is None or abs(math.remainder(value - low, step)) <= slack)
+    )
