@@ -22,11 +22,20 @@ _METADATA = (
 
 
 def read_study(path: Path) -> Study:
-    resources = [resource for document in _documents(_content(path), path) for resource in _resources(document)]
     reader = Reader()
-    body = reader.read(_only_study(resources, path), "", 0)
+    body = reader.read(_only_study(resources_in(_content(path), str(path)), path), "", 0)
     refuse([*reader.problems, *_header_problems(body)])
     return parse_study(body)
+
+
+def resources_in(content: bytes, source: str) -> list[Node]:
+    """Each document, or each item of one that is a List."""
+    return [resource for document in _documents(content, source) for resource in _resources(document)]
+
+
+def kind_of(node: Node) -> str:
+    kind = _field(node, "kind")
+    return str(kind.value) if isinstance(kind, ScalarNode) else ""
 
 
 def _header_problems(body: dict[str, Any]) -> Iterator[Problem]:
@@ -48,7 +57,7 @@ def _content(path: Path) -> bytes:
     return content
 
 
-def _documents(content: bytes, path: Path) -> list[Node]:
+def _documents(content: bytes, path: str) -> list[Node]:
     try:
         _limit_nesting(content, path)
         return list(yaml.compose_all(content, Loader))
@@ -62,7 +71,7 @@ def _documents(content: bytes, path: Path) -> list[Node]:
         raise InvalidStudyError(f"{path}: byte {error.position}: {error.reason}; save it as UTF-8 text") from error
 
 
-def _limit_nesting(content: bytes, path: Path) -> None:
+def _limit_nesting(content: bytes, path: str) -> None:
     """libyaml builds its tree by recursion in C, where running out of stack ends the process."""
     depth = 0
     for event in yaml.parse(content, Loader):
@@ -76,22 +85,20 @@ def _field(node: Node, name: str) -> Any:
     return next((value for key, value in pairs if key.value == name), None)
 
 
-def _kind(node: Node) -> str:
-    kind = _field(node, "kind")
-    return str(kind.value) if isinstance(kind, ScalarNode) else ""
-
-
 def _resources(document: Node) -> list[Node]:
     items = _field(document, "items")
-    return list(items.value) if _kind(document).endswith("List") and isinstance(items, SequenceNode) else [document]
+    return list(items.value) if kind_of(document).endswith("List") and isinstance(items, SequenceNode) else [document]
 
 
 def _only_study(resources: list[Node], path: Path) -> Node:
-    studies = [resource for resource in resources if _kind(resource) == "Study"]
+    studies = [resource for resource in resources if kind_of(resource) == "Study"]
     if not studies:
-        kinds = ", ".join(sorted({_kind(resource) for resource in resources} - {""}))
-        only = f", only {kinds}" if kinds else ""
-        raise InvalidStudyError(f"{path}: holds no Study{only}; one needs kind: Study and apiVersion: {API_VERSION}")
+        kinds = sorted({kind_of(resource) for resource in resources} - {""})
+        only = f", only {', '.join(kinds)}" if kinds else ""
+        remedy = f"one needs kind: Study and apiVersion: {API_VERSION}"
+        if "Experiment" in kinds:
+            remedy = "turn a Katib Experiment into one with halvard import katib"
+        raise InvalidStudyError(f"{path}: holds no Study{only}; {remedy}")
     if len(studies) > 1:
         lines = ", ".join(str(study.start_mark.line + 1) for study in studies)
         raise InvalidStudyError(f"{path}: holds {len(studies)} studies (lines {lines}); keep one to a file")

@@ -30,17 +30,18 @@ class Loader(yaml.CBaseLoader):
 class Reader:
     """Turns nodes into data, and gathers every problem on the way."""
 
-    def __init__(self) -> None:
+    def __init__(self, size: int = 0) -> None:
+        """Input of a `size` beyond the limits may hold as much as it could without aliases."""
         self.problems: list[Problem] = []
-        self._values = 0
-        self._characters = 0
+        self._values_left = max(MAX_VALUES, size // 4)
+        self._characters_left = max(MAX_BYTES, size)
 
     def read(self, node: Node, path: str, depth: int) -> Any:
-        self._values += 1
-        self._characters += len(node.value) if isinstance(node, ScalarNode) else 0
-        if self._values > MAX_VALUES or self._characters > MAX_BYTES or depth > MAX_DEPTH:
+        self._values_left -= 1
+        self._characters_left -= len(node.value) if isinstance(node, ScalarNode) else 0
+        if self._values_left < 0 or self._characters_left < 0 or depth > MAX_DEPTH:
             raise InvalidStudyError(
-                f"line {node.start_mark.line + 1}: the study grows too large here; "
+                f"line {node.start_mark.line + 1}: the manifest grows too large here; "
                 "look for an alias that repeats other aliases or itself"
             )
         if node.tag != _UNQUOTED and node.tag.removeprefix(_STANDARD_TAG) not in ("str", "map", "seq"):
@@ -51,10 +52,13 @@ class Reader:
             return [self.read(item, f"{path}[{index}]", depth + 1) for index, item in enumerate(node.value)]
         try:
             if node.tag == _UNQUOTED:
-                return scalars.resolve(node.value, is_choice=bool(_CHOICE.fullmatch(path)))
+                return self.unquoted(node.value, path)
         except ValueError as error:
             self._complain(node, path, str(error))
         return node.value
+
+    def unquoted(self, text: str, path: str) -> Any:
+        return scalars.resolve(text, is_choice=bool(_CHOICE.fullmatch(path)))
 
     def _mapping(self, node: MappingNode, path: str, depth: int) -> dict[str, Any]:
         fields: dict[str, Any] = {}

@@ -10,7 +10,7 @@ from decimal import Decimal
 from halvard.api.base import Value
 from halvard.api.shape import INT64
 
-_NULL = re.compile(r"|~|null|Null|NULL")
+NULL = re.compile(r"|~|null|Null|NULL")
 _BOOLEAN = re.compile(r"true|True|TRUE|false|False|FALSE")
 _BOOLEAN_WORD = re.compile(r"[yYnN]|yes|Yes|YES|no|No|NO|on|On|ON|off|Off|OFF")
 _DATE = re.compile(r"\d{4}-\d\d?-\d\d?([Tt ]+\d\d?:\d\d?:\d\d?(\.\d+)?(Z|[-+]\d\d:\d\d)?)?", re.ASCII)
@@ -22,7 +22,7 @@ _LOOKS_LIKE_A_LABEL = re.compile(r"[-+]?0[0-9xXoObB].*|[-+]?[0-9]*\.[0-9]+0")
 
 
 def resolve(text: str, *, is_choice: bool = False) -> Value | None:
-    if _NULL.fullmatch(text):
+    if NULL.fullmatch(text):
         return None
     if _BOOLEAN.fullmatch(text):
         return text.lower() == "true"

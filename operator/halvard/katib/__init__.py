@@ -1,0 +1,1 @@
+"""Turns Katib's Experiments into Studies. It reads no file and asks no cluster."""
