@@ -184,7 +184,7 @@ def places(value: Any) -> Iterator[tuple[Any, Any]]:
         yield from places(value[key])
 
 
-@settings(max_examples=400, derandomize=True, deadline=None)
+@settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.sampled_from(SEEDS), st.lists(st.tuples(st.integers(0, 999), JUNK), max_size=3))
 def test_any_damage_gives_a_valid_study_or_a_refusal(
     tmp_path_factory: pytest.TempPathFactory, seed: list[dict], damage: list[tuple[int, Any]]

@@ -29,7 +29,7 @@ def convert(experiment: Experiment, workload: Data, parameters: list[Data], note
     may_be_plain = matches and not signs and f"{PATH}.trialSpec.spec.template.spec.containers[0]" in primaries
     command = job.as_command(workload, names, notes) if may_be_plain else None
     if template.retain:
-        notes.add(f"{PATH}.retain", "finished pods are deleted; a failed Trial keeps its last output")
+        notes.add(f"{PATH}.retain", "finished pods are deleted; add storage to keep their output")
     if any(re.search(r"katib\.kubeflow\.org/(trial|experiment)|KATIB_TRIAL_NAME", t) for _, t in texts(workload, "")):
         notes.add(PATH, "Katib's labels and KATIB_TRIAL_NAME are no longer set; use $(trial.name)")
     return (command or resource.as_resource(workload, template, notes)) | signs | {"queue": queue}
