@@ -3,13 +3,16 @@
 import copy
 import hashlib
 import http.client
+import http.server
 import itertools
 import json
+import math
 import os
 import socket
 import subprocess
 import sys
 import textwrap
+import threading
 import time
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict
@@ -18,7 +21,10 @@ from pathlib import Path
 import pytest
 
 from halvard_trial import exposition
+from halvard_trial.output import OutputReader
+from halvard_trial.output.notes import note
 from halvard_trial.protocol import TOKEN_HASH_VARIABLE, Assignment
+from halvard_trial.sources.choice import open_source
 
 TOKEN = "open-sesame"
 ENV = {**os.environ, TOKEN_HASH_VARIABLE: hashlib.sha256(TOKEN.encode()).hexdigest()}
@@ -138,7 +144,7 @@ class Worker:
         (self.folder / f"{module}.py").write_text(f"import os, signal, subprocess, sys, time\ndef main(trial):\n{body}")
         return self.start(function=f"{module}:main", **fields)
 
-    def script(self, source, *arguments, **fields):
+    def script(self, source, /, *arguments, **fields):
         program = "import os, signal, sys, time\n" + textwrap.dedent(source)
         return self.start(command=[sys.executable, "-S", "-c", program, *arguments], **fields)
 
@@ -162,3 +168,52 @@ class Worker:
 
     def log(self):
         return (Path(self.job.directory) / "output.log").read_text()
+
+
+class Reading:
+    """A source and its reader, polled by hand."""
+
+    def __init__(self, env=None, since=math.inf, **fields):
+        self.job = assignment(**fields)
+        self.source = open_source(self.job, env or {}, since)
+        self.reader = OutputReader(self.job)
+        self.points = []
+
+    def poll(self):
+        return self._feed(self.source.poll())
+
+    def finish(self):
+        with closing(self.source):
+            self._feed(self.source.finish(threading.Event()))
+        self._feed([note("source", self.source.describe())])
+        self.points += self.reader.finish()
+        self.warnings = "\n".join(self.reader.take_warnings())
+        return settled(self.points, self.job.objectives[0])
+
+    def _feed(self, lines):
+        self.points += self.reader.feed("".join(lines).encode())
+        return settled(self.points, self.job.objectives[0])
+
+
+@contextmanager
+def serving(answer):
+    """Gives the port of a server whose `answer(request)` returns a status, a text and headers."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            status, text, headers = answer(self)
+            self.send_response(status)
+            for name, value in headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(text.encode())
+
+        def log_message(self, *_):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield server.server_port
+        finally:
+            server.shutdown()

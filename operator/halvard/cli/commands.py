@@ -1,5 +1,6 @@
 """The commands and their options. Each imports what it needs when it runs, so that the others start quickly."""
 
+import io
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -34,6 +35,8 @@ def main() -> None:
 
     Wherever a command takes STUDY, give the folder of a local run or the name of a study on a cluster.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a metric's name may have letters that the locale lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 main.add_command(imports)

@@ -45,7 +45,7 @@ def lines(path: Path, assignment: Assignment) -> Iterator[str]:
 
 def _page(path: Path, assignment: Assignment) -> str:
     try:
-        values = page_values(_text(path).replace("\r\n", "\n"), assignment)
+        values = page_values(re.sub("\r\n?", "\n", _text(path)), assignment)
     except ValueError as error:
         raise BadInputError(f"{path} is not in Prometheus's text format ({error}); save the page with curl.") from error
     return record(assignment, whole(values.pop(assignment.fidelity or "", None)), values)

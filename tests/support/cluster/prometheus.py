@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import socket
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -12,9 +13,11 @@ from urllib.parse import urlencode
 
 import yaml
 
-from tests.support.cluster.cluster import Cluster
+from tests.support.cluster import tools
+from tests.support.cluster.cluster import Cluster, eventually
 
-ADDRESS = "127.0.0.1:9090"  # in the cluster's own network
+ADDRESS = "10.99.0.1:9090"  # the node's, in the cluster's own network
+PASSWORD, PASSWORD_HASH = "open sesame", "$2b$04$0BICNpqJXcZIdeRVFue90.JrlL0wb/TeIqLXSpCrfOxZulYYs3mtq"
 PORT_NAME = "__meta_kubernetes_pod_container_port_name"
 FETCH = "import sys, urllib.request; print(urllib.request.urlopen(sys.argv[1]).read().decode())"
 
@@ -49,6 +52,34 @@ class Prometheus:
         result = self.cluster.run(sys.executable, "-S", "-c", FETCH, url, check=False)
         assert result.returncode == 0, f"{arguments}: {result.stderr}"
         return json.loads(result.stdout)["data"]
+
+
+@contextlib.contextmanager
+def on_loopback(targets: list[int], folder: Path) -> Iterator[dict[str, str]]:
+    """Gives the `url` and `caFile` of one that needs no cluster, scrapes these ports and lets in the user `me`."""
+    key, certificate, log = folder / "key.pem", folder / "certificate.pem", folder / "log"
+    request = "req -x509 -nodes -newkey rsa:2048 -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    tools.run("openssl", *request.split(), "-keyout", key, "-out", certificate)
+    job = {"job_name": "ports", "static_configs": [{"targets": [f"127.0.0.1:{port}" for port in targets]}]}
+    tls = {"cert_file": str(certificate), "key_file": str(key)}
+    files = {
+        "config.file": {"global": {"scrape_interval": "1s"}, "scrape_configs": [job]},
+        "web.config.file": {"tls_server_config": tls, "basic_auth_users": {"me": PASSWORD_HASH}},
+    }
+    for name, settings in files.items():
+        (folder / name).write_text(yaml.safe_dump(settings))
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    command = [tools.install() / "bin/prometheus", *(f"--{name}={name}" for name in files)]
+    with (
+        log.open("w") as output,
+        subprocess.Popen([*command, f"--web.listen-address={address}"], cwd=folder, stderr=output) as process,
+    ):
+        try:
+            eventually(lambda: "ready to receive" in log.read_text())
+            yield {"url": f"https://{address}", "caFile": str(certificate)}
+        finally:
+            process.kill()
 
 
 def _scrape_job(cluster: Cluster, monitor: dict) -> dict:
