@@ -9,11 +9,11 @@ demo: .venv/installed
 	"$(BIN)/halvard" run examples/digits/study.yaml --dir .halvard/demo
 
 # The tests of faults mostly wait, so three processes, each with a cluster of its own, pay even on two cores.
-test: lint
+test: lint .venv/installed-frameworks
 	"$(BIN)/pytest" --numprocesses 3 --dist loadfile
 
 quick: lint
-	"$(BIN)/pytest" --numprocesses 2 --dist loadfile -m "not cluster"
+	"$(BIN)/pytest" --numprocesses 2 --dist loadfile -m "not cluster and not frameworks"
 
 lint: .venv/installed-dev
 	"$(BIN)/ruff" check .
@@ -37,4 +37,9 @@ benchmark: .venv/installed
 
 .venv/installed-dev: .venv/installed
 	"$(BIN)/pip" install --quiet --editable ".[dev]" torch==2.13.0
+	touch $@
+
+# The tests import little of these, so compiling all of it would be most of the cost.
+.venv/installed-frameworks: .venv/installed-dev
+	"$(BIN)/pip" install --quiet --no-compile --editable ".[frameworks]" torch==2.13.0
 	touch $@

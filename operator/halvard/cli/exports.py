@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import sys
 from collections.abc import Container
 
@@ -15,7 +16,8 @@ from halvard_trial.placeholders import spell
 
 Row = dict[str, Value | None]
 TRIAL_COLUMNS = ("number", "phase", "reason", "score", "resource", "seconds")
-FORMULA_STARTS = ("=", "+", "-", "@")
+# A spreadsheet that expects another separator also starts a cell after a semicolon, a tab or a line break.
+_BEFORE_FORMULA = re.compile(r"""(?:^|(?<=[;\t\n]))(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])""")
 
 
 def print_json(content: Model | list[Trial]) -> None:
@@ -25,7 +27,7 @@ def print_json(content: Model | list[Trial]) -> None:
 
 def print_trials_csv(spec: StudySpec, trials: list[Trial], front: Container[int]) -> None:
     marks = [*(["feasible"] if spec.constraints else []), *(["front"] if len(spec.objectives) > 1 else [])]
-    rows = [_trial_row(trial) | _marks(spec, trial, front, marks) for trial in trials]
+    rows = [trial_row(trial) | _marks(spec, trial, front, marks) for trial in trials]
     first = [*TRIAL_COLUMNS, *marks, *(f"params.{parameter.name}" for parameter in spec.parameters)]
     _print_csv([*first, *sorted({column for row in rows for column in row}.difference(first))], rows)
 
@@ -43,7 +45,7 @@ def print_status_csv(study: Study) -> None:
     _print_csv(list(row), [row])
 
 
-def _trial_row(trial: Trial) -> Row:
+def trial_row(trial: Trial) -> Row:
     status = trial.status
     values = (trial.spec.number, status.phase, status.reason, status.score, status.resource, status.seconds)
     # Early values have columns of their own, so that sorting by a metric never puts a pruned trial first.
@@ -62,12 +64,11 @@ def _marks(spec: StudySpec, trial: Trial, front: Container[int], wanted: list[st
 
 def _print_csv(columns: list[str], rows: list[Row]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(_cell, columns))
-    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+    writer.writerow(map(as_cell, columns))
+    writer.writerows([as_cell(row.get(column)) for column in columns] for row in rows)
 
 
-def _cell(value: Value | None) -> str:
+def as_cell(value: Value | None) -> str:
     if not isinstance(value, str):
         return "" if value is None else spell(value)
-    text = plain(value)
-    return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text
+    return _BEFORE_FORMULA.sub("'", plain(value))

@@ -1,0 +1,9 @@
+"""The hook for a Trainer from `pytorch_lightning`."""
+
+from pytorch_lightning import Callback
+
+from halvard_trial.hooks.lightning_events import LightningEvents
+
+
+class HalvardCallback(LightningEvents, Callback):
+    """Reports what is logged, after each validation: `Trainer(callbacks=[HalvardCallback()])`."""
