@@ -2,10 +2,15 @@
 
 import click
 
+from halvard.cli.import_runs import runs
+
 
 @click.group("import")
 def imports() -> None:
     """Turn another tuner's experiments and results into a Study."""
+
+
+imports.add_command(runs)
 
 
 @imports.command()
