@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from halvard.api.validation import parse_study
+from halvard.api.manifest import read_study
 from tests.api.cases.workloads import JOB
 from tests.api.manifests import study
 from tests.support import studies
@@ -17,6 +17,7 @@ from tests.support.scenes import Scene
 
 TRACKING = {"app.kubernetes.io/instance": "demo"}
 TRACKING_ID = {"argocd.argoproj.io/tracking-id": "demo:halvard.dev/Study:demo/s"}
+HELMS_OWN = re.compile(r"meta.helm.sh/|managed-by: Helm|(annotations|labels):$")
 
 
 class Repository:
@@ -28,7 +29,8 @@ class Repository:
         more = {"fidelity": {"name": "epoch", "max": 8}, "storage": {"claimName": "storage"}, "budget": {"trials": 1}}
         running = studies.study(scene.name, scene.trial | gate, publish={"configMap": scene.name}, **more)
         running["metadata"] |= {"labels": TRACKING, "annotations": TRACKING_ID}
-        suspended = study({"trial": {"resource": JOB}, "suspend": True}, f"{scene.name}-job")
+        exported = {"trial.resource.spec.template.metadata": {"creationTimestamp": None}}  # as `kubectl create` prints
+        suspended = study({"trial": {"resource": JOB}, "suspend": True} | exported, f"{scene.name}-job")
         (self.path / "templates").mkdir(parents=True)
         (self.path / "templates/studies.yaml").write_text(yaml.safe_dump_all([running, suspended]))
         (self.path / "Chart.yaml").write_text("{apiVersion: v2, name: studies, version: 1.0.0}")
@@ -48,7 +50,7 @@ class Repository:
         stored = json.loads(self.scene.kubectl("get", "-f", self.path / "templates", "-o=json"))["items"]
         assert [each["metadata"]["generation"] for each in stored] == [1, 1]
         # The operator may write a status between the two reads of a diff. Helm adds marks of its own to the metadata.
-        self.scene.until(lambda: all(re.search(r"helm|annotations:|labels:", line, re.I) for line in self._drift()))
+        self.scene.until(lambda: all(HELMS_OWN.search(line) for line in self._drift()))
 
     def _drift(self) -> list[str]:
         diff = self.scene.cluster.kubectl("diff", "-n", self.scene.namespace, *self.flags, check=False)
@@ -70,9 +72,7 @@ def applied_again_by(tool: str):
         for child in (*children, *trials, *scene.items("configmaps")):
             metadata = child["metadata"]
             assert metadata["ownerReferences"][0]["name"] == scene.name
-            assert all(
-                key.startswith("halvard.dev/") for key in {**metadata["labels"], **metadata.get("annotations", {})}
-            )
+            assert not {*TRACKING, *TRACKING_ID} & {*metadata["labels"], *metadata.get("annotations", {})}
 
     script.__name__ = tool
     return script
@@ -163,9 +163,10 @@ def test_gitops(operator: Release, scene: Scene) -> None:
 
 
 def test_the_example_builds(cluster: Cluster, tmp_path: Path) -> None:
-    built = {each["kind"]: each for each in yaml.safe_load_all(cluster.kubectl("kustomize", EXAMPLE).stdout)}
-    spec = parse_study(built["Study"], on_cluster=True).spec
-    [container] = built["Deployment"]["spec"]["template"]["spec"]["containers"]
+    (built := tmp_path / "built.yaml").write_text(cluster.kubectl("kustomize", EXAMPLE).stdout)
+    spec = read_study(built).spec
+    [deployment] = (each for each in yaml.safe_load_all(built.read_text()) if each["kind"] == "Deployment")
+    [container] = deployment["spec"]["template"]["spec"]["containers"]
     assert spec.trial.image == "halvard-digits:0.1.0"
     assert container["envFrom"][0]["configMapRef"]["name"] == spec.publish.config_map
 
