@@ -37,7 +37,7 @@ def lightning(trial=None, package="lightning", bar=None, fidelity=None, stream=F
             self.log("eval_loss", float(self.global_step), prog_bar=True, batch_size=1)
 
         def on_validation_epoch_end(self):
-            if chatty:
+            if chatty and not self.trainer.sanity_checking:
                 print(f"eval_loss={self.global_step}")
 
         def configure_optimizers(self):

@@ -24,8 +24,9 @@ RECIPES = {
 def test_a_recipe_trains_a_good_setting_in_full_and_prunes_a_bad_one(name: str, tmp_path: Path) -> None:
     good, bad, steps = RECIPES[name]
     manifest = shutil.copytree(REPOSITORY / "examples/recipes" / name, tmp_path / name) / "study.yaml"
-    lines = [line for line in manifest.read_text().splitlines() if not line.startswith("  budget:")]
-    manifest.write_text("\n".join([*lines, "  budget: {trials: 2}", f"  warmStart: [{{settings: [{good}, {bad}]}}]"]))
+    lines = [line for line in manifest.read_text().splitlines() if not line.startswith(("  budget:", "  search:"))]
+    lines += ["  budget: {trials: 2}", "  search: {sampler: random, scheduler: asha}"]
+    manifest.write_text("\n".join([*lines, f"  warmStart: [{{settings: [{good}, {bad}]}}]"]))
 
     trained, pruned = (trial["status"] for trial in run_here(manifest, tmp_path / "study"))
 

@@ -32,6 +32,7 @@ SAVED = {
     "decomposed": CLEAN.replace("é", "e\u0301"),
     "percent": CLEAN.replace("0.5", "50%").replace("0.1,", "10 %,"),
     "minus": CLEAN.replace("-", "\N{MINUS SIGN}"),
+    "full-width": CLEAN.replace("0.5", "\uff10\uff0e\uff15"),
     "gaps": CLEAN + "0.2,8,sgd,NaN\n0.3,8,sgd,-inf\n0.4,8,sgd,#N/A\n0.5,8,sgd\n",
     "joined": CLEAN + CLEAN,
     "ray": "config/lr,config/train_loop_config/width,config/kind,loss" + BODY,

@@ -7,6 +7,9 @@ import re
 from collections.abc import Iterable
 
 _BLANK = re.compile(r"|[-–—?]+|[-+]?(nan|inf|infinity)|<?n/?a>?|null|none|#[\w/]+[!?]?", re.I)  # noqa: RUF001
+_TO_ASCII = {0x2212: "-"} | {
+    0xFEE0 + ord(sign): sign for sign in "0123456789+-.,"
+}  # a true minus, and full-width forms
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _BY_MARK = {
     mark: re.compile(
@@ -47,7 +50,7 @@ def number(cell: str, mark: str | None) -> float | None:
 
 
 def _bare(cell: str) -> str:
-    return cell.removeprefix("'").removesuffix("%").strip().replace("\N{MINUS SIGN}", "-")
+    return cell.removeprefix("'").removesuffix("%").strip().translate(_TO_ASCII)
 
 
 def _read(cell: str, mark: str) -> float | None:

@@ -74,7 +74,7 @@ def match(
         raise TableError(f"the column {header[shared[0]]} fits two names; say which is where with --column NAME=COLUMN")
 
     for kind, wanted, found in (("Parameters", names, params), ("Metrics", judged, metrics)):
-        pairs = (f"{name} from {header[at]}{' (reversed)' * (name in reverse)}" for name, at in found.items())
+        pairs = (_pairing(name, header[at], found is metrics and name in reverse) for name, at in found.items())
         note(f"{kind}: {', '.join(pairs)}.")
         if missing := [name for name in wanted if name not in found]:
             outcome = "which will be drawn" if found is params else "so that constraint is not checked"
@@ -85,6 +85,10 @@ def match(
     if unused := [header[at] for at in spare if at not in states + violations]:
         note(f"Columns not used: {_some(unused)}.")
     return Columns(params, metrics, reverse, states, violations)
+
+
+def _pairing(name: str, column: str, is_reversed: bool) -> str:
+    return name + ("" if column == name else f" from {column}") + (" (reversed)" if is_reversed else "")
 
 
 def _names(spec: StudySpec) -> list[str]:
