@@ -12,12 +12,26 @@ replicas: 2
 # The namespaces whose studies are run; they must exist. Empty means all, which takes a ClusterRole.
 watchNamespaces: []
 
+# The kinds that a study's trial.resource may have. The operator gets the right to create and delete them.
+workloads:
+  - {kind: Job, group: batch, resource: jobs}
+  - {kind: JobSet, group: jobset.x-k8s.io, resource: jobsets}
+  - {kind: TrainJob, group: trainer.kubeflow.org, resource: trainjobs}
+  - {kind: PyTorchJob, group: kubeflow.org, resource: pytorchjobs}
+  - {kind: TFJob, group: kubeflow.org, resource: tfjobs}
+  - {kind: XGBoostJob, group: kubeflow.org, resource: xgboostjobs}
+  - {kind: MPIJob, group: kubeflow.org, resource: mpijobs}
+  - {kind: Workflow, group: argoproj.io, resource: workflows}
+  - {kind: PipelineRun, group: tekton.dev, resource: pipelineruns}
+# An image with Python, which reads metric files beside a trial that has no worker. The operator's own if empty.
+readerImage: ""
+
 crds:
   # Install and upgrade the CRDs with the chart. An uninstall keeps them, and so every study.
   install: true
 
 admissionPolicy:
-  # Let only those who may create pods in a namespace create studies there, or change their spec.
+  # Let people create a study, or change its spec, only if they may themselves create what it runs and publishes.
   enabled: true
 
 userRoles:

@@ -190,7 +190,7 @@ def test_a_study_that_cannot_run_says_why_and_can_be_mended(cluster, namespace, 
         cluster.wait("study/s", "Failed", namespace)
         return condition(cluster, namespace, "Failed")
 
-    cluster.apply(study("s", command(BUSYBOX), budget={"trials": 1}), namespace)
+    cluster.apply(study("s", command(BUSYBOX) | {"perWorker": 2}, budget={"trials": 1}), namespace)
     assert failure()["reason"] == "NoPython"
     edit(cluster, namespace, trial={"image": python_image, "podTemplate": {"spec": {"nodeSelectr": {"a": "b"}}}})
     assert "nodeSelectr" in failure()["message"]

@@ -34,7 +34,8 @@ spec:
           matchLabelKeys: [pod-template-hash]
       containers:
         - name: operator
-          image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
+          {{- $image := printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) }}
+          image: {{ quote $image }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - operator
@@ -42,6 +43,8 @@ spec:
             - --key-secret={{ include "halvard.keySecret" . }}
             - --lease={{ include "halvard.name" . }}
             - --identity=$(POD_NAME)
+            - --reader-image={{ .Values.readerImage | default $image }}
+            - --workloads={{ range .Values.workloads }}{{ printf "%s.%s" .kind .group | trimSuffix "." }},{{ end }}
             {{- range .Values.watchNamespaces }}
             - --namespace={{ . }}
             {{- end }}

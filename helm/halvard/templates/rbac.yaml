@@ -6,6 +6,11 @@ rules:
   - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
   - {apiGroups: [""], resources: [configmaps], verbs: [create, patch]}
   - {apiGroups: [""], resources: [events], verbs: [list, create]}
+  - {apiGroups: [""], resources: [pods/log], verbs: [get]}
+  - {apiGroups: [""], resources: [services], verbs: [get, create]}
+  {{- range .Values.workloads }}
+  - {apiGroups: [{{ quote .group }}], resources: [{{ quote .resource }}], verbs: [get, list, create, delete]}
+  {{- end }}
 {{- end }}
 
 {{- define "halvard.subjects" }}

@@ -4,15 +4,11 @@ import re
 from typing import Annotated
 
 from halvard.api.rules import Rule, Schema
+from halvard_trial.duration import seconds
 
-UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 PATTERN = "^([0-9]{1,9}([.][0-9]+)?(ms|s|m|h))+$"
 
 Duration = Annotated[str, Schema(maxLength=32, hint="a number with a unit, such as 90s or 2h")]
-
-
-def seconds(duration: str) -> float:
-    return sum(float(amount) * UNITS[unit] for amount, unit in re.findall(r"([0-9.]+)(ms|s|m|h)", duration))
 
 
 def duration_rule(field: str) -> Rule:

@@ -12,11 +12,12 @@ from typing import Any, Self
 
 from halvard.api import names
 from halvard.api.base import GROUP, Metadata
+from halvard.api.cause import Cause
 from halvard.api.spec import StudySpec
 from halvard.api.trial import Trial, TrialSpec
 
 LABEL = f"{GROUP}/revision"
-SUPERSEDED = "Superseded"
+SUPERSEDED = Cause("Superseded", "The study was edited, which began a new revision.")
 
 # A change to any of these lists would start a revision in studies that nobody has edited.
 HOUSING = ("gpus", "perWorker", "queue", "resources", "timeout", "reuse")  # the fields of `trial` that start none
@@ -41,7 +42,9 @@ class Revision:
         """An edit that is undone before it has started or stopped a trial leaves the revision as it was."""
         program, latest = digest(spec), max((trial.spec.revision for trial in trials), default=1)
         own = [trial for trial in trials if trial.spec.revision == latest]
-        replaced = any(trial.spec.program not in (None, program) or trial.status.reason == SUPERSEDED for trial in own)
+        replaced = any(
+            trial.spec.program not in (None, program) or trial.status.reason == SUPERSEDED.reason for trial in own
+        )
         # A program that gains or loses an input is a new one too, if no trial was run with the right ones.
         needed, known = {p.name for p in spec.parameters if not p.when}, {p.name for p in spec.parameters}
         rewired = bool(own) and not any(needed <= trial.spec.params.keys() <= known for trial in own)

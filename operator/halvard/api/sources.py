@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Annotated
 
 from halvard.api.base import Model
-from halvard.api.duration import Duration, duration_rule, seconds
+from halvard.api.duration import Duration, duration_rule
 from halvard.api.rules import Check, Problem, Rule, Schema
+from halvard_trial.duration import seconds
 
 Text = Annotated[str, Schema(minLength=1, maxLength=4096)]
 Variable = Annotated[

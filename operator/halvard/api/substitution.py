@@ -32,13 +32,17 @@ def _texts(spec: "StudySpec") -> Iterator[tuple[str, str]]:
     for index, variable in enumerate(spec.trial.env or []):
         yield f"trial.env[{index}].value", variable.value or ""
     yield from texts(spec.trial.resource, "trial.resource")
+    if source := spec.trial.metrics:
+        queries = source.prometheus and source.prometheus.queries
+        places = {"file": source.file, "tensorboard": source.tensorboard, "prometheus.queries": queries}
+        yield from texts(places, "trial.metrics")
 
 
 def _names(spec: "StudySpec") -> list[str]:
     return [named.name for named in (*spec.parameters, spec.fidelity, spec.instances) if named]
 
 
-def _resembles(written: str, name: str) -> bool:
+def resembles(written: str, name: str) -> bool:
     a, b = (re.sub(r"[\s_.-]", "", word).lower() for word in (written, name))
     one_letter_differs = len(a) == len(b) > 1 and sum(x != y for x, y in zip(a, b, strict=True)) == 1
     return one_letter_differs or sorted(a) == sorted(b) or bool(difflib.get_close_matches(a, [b], cutoff=0.8))
@@ -57,7 +61,7 @@ def _near_misses(spec: "StudySpec") -> Iterator[Problem]:
         for written in dict.fromkeys(placeholders.names(text)):
             if written in known or len(written.split()) != 1:
                 continue
-            meant = [f"$({name})" for name in names if _resembles(written, name)]
+            meant = [f"$({name})" for name in names if resembles(written, name)]
             if not meant and written.startswith("trial."):
                 meant = [f"$({name})" for name in placeholders.TRIAL_NAMES]
             if meant:

@@ -1,6 +1,6 @@
 """Any Kubernetes object as a trial: how to tell that it has ended, and which of its pods reports."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal, NamedTuple
 
 from halvard.api.base import Model
@@ -80,6 +80,8 @@ def _by_conditions(succeeded: str, owner_label: str, container: str = "") -> Kin
     return Kind(Sign(condition=succeeded), Sign(condition="Failed"), owner_label, container)
 
 
+_TEXT_BELOW = {"command", "args", "env", "labels", "annotations", "nodeSelector", "data", "params", "parameters"}
+_TEXT_FIELDS = {"name", "value", "image", "script", "source"}
 _JOB_SET, _TRAINING = "jobset.sigs.k8s.io/jobset-name", "training.kubeflow.org/job-name"
 KINDS = {
     "Job.batch": _by_conditions("Complete", "batch.kubernetes.io/job-name"),
@@ -104,6 +106,11 @@ KINDS = {
         pipeline=True,
     ),
 }
+
+
+def takes_text(keys: Sequence[str]) -> bool:
+    """Whether Kubernetes or a pipeline wants a string there. Elsewhere, a whole `$(name)` may become a number."""
+    return bool(_TEXT_BELOW.intersection(keys)) or keys[-1] in _TEXT_FIELDS
 
 
 def kind_name(resource: dict[str, Any]) -> str:

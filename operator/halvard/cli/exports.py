@@ -27,6 +27,7 @@ def print_json(content: Model | list[Trial]) -> None:
 
 def print_trials_csv(spec: StudySpec, trials: list[Trial], front: Container[int]) -> None:
     marks = [*(["feasible"] if spec.constraints else []), *(["front"] if len(spec.objectives) > 1 else [])]
+    marks += ["revision"] if any(trial.spec.revision > 1 for trial in trials) else []
     rows = [trial_row(trial) | _marks(spec, trial, front, marks) for trial in trials]
     first = [*TRIAL_COLUMNS, *marks, *(f"params.{parameter.name}" for parameter in spec.parameters)]
     _print_csv([*first, *sorted({column for row in rows for column in row}.difference(first))], rows)
@@ -58,8 +59,10 @@ def trial_row(trial: Trial) -> Row:
 
 
 def _marks(spec: StudySpec, trial: Trial, front: Container[int], wanted: list[str]) -> Row:
-    marks = {"feasible": not results.is_infeasible(spec, trial), "front": trial.spec.number in front}
-    return {name: marks[name] for name in wanted if trial.status.phase == "Succeeded"}
+    marks: Row = {"revision": trial.spec.revision}
+    if trial.status.phase == "Succeeded":
+        marks |= {"feasible": not results.is_infeasible(spec, trial), "front": trial.spec.number in front}
+    return {name: marks.get(name) for name in wanted}
 
 
 def _print_csv(columns: list[str], rows: list[Row]) -> None:

@@ -15,7 +15,6 @@ from rich.text import Text
 
 from halvard.api import results
 from halvard.api.cause import Cause
-from halvard.api.duration import seconds
 from halvard.api.revisions import Revision
 from halvard.api.study import Study, StudyStatus, TrialCounts
 from halvard.api.trial import Trial
@@ -23,6 +22,7 @@ from halvard.cli import text
 from halvard.cli.tables import trial_table
 from halvard.cli.terminal import Terminal
 from halvard.local.store import Observer
+from halvard_trial.duration import seconds
 
 LEADERS, MOST_ROWS = 5, 20
 

@@ -3,7 +3,6 @@
 from pathlib import PurePath
 
 from halvard.api import names
-from halvard.api.duration import seconds
 from halvard.api.spec import StudySpec
 from halvard.api.study import Study
 from halvard.api.template import EnvVar
@@ -12,6 +11,7 @@ from halvard.control.ports import Workspace
 from halvard.search import Search
 from halvard.search.record import Record
 from halvard_trial import placeholders
+from halvard_trial.duration import seconds
 from halvard_trial.protocol import Assignment
 
 

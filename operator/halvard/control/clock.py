@@ -2,9 +2,9 @@
 
 import time
 
-from halvard.api.duration import seconds
 from halvard.api.spec import StudySpec
 from halvard.search import Search
+from halvard_trial.duration import seconds
 
 
 class Clock:

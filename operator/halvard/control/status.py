@@ -38,7 +38,7 @@ def progress(old: StudyStatus, search: Search, revision: int, active_seconds: fl
 
 
 def going(search: Search, obstacle: Cause | None, held: int) -> tuple[StudyPhase, Facts]:
-    ready = bool(len(search.history.phases["Running"]) > held or (search.history.started and not obstacle))
+    ready = bool(len(search.history.phases["Running"]) > held or (search.history.started > held and not obstacle))
     state = RUNNING if ready else obstacle or STARTING
     facts = {"Ready": (ready, state), "Complete": (False, Cause(state.reason, ""))}
     if obstacle:

@@ -19,11 +19,10 @@ UNFIT = Cause("NoLongerFits", "The study was edited, and would no longer run thi
 
 def end_obsolete(spec: StudySpec, revision: Revision, trials: list[Trial]) -> list[Trial]:
     """Prunes the unfinished trials that the study has no more use for, and returns them to be stored."""
-    superseded = Cause(SUPERSEDED, f"The study was edited, which began revision {revision.number}.")
     fits, unfinished = fit_test(spec), (trial for trial in trials if trial.status.phase not in ENDED)
     obsolete = [trial for trial in unfinished if not (revision.holds(trial) and fits(trial))]
     for trial in obsolete:
-        status, cause = trial.status, UNFIT if revision.holds(trial) else superseded
+        status, cause = trial.status, UNFIT if revision.holds(trial) else SUPERSEDED
         status.phase, status.reason, status.message = "Pruned", cause.reason, cause.message
         status.completion_time = timestamp()
     return obsolete

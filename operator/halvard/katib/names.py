@@ -2,7 +2,7 @@
 
 import re
 
-from halvard.api.substitution import _resembles
+from halvard.api.substitution import resembles
 from halvard.api.workload import texts
 from halvard.katib.experiment import Data, Experiment
 from halvard_trial import placeholders
@@ -31,7 +31,7 @@ class Names:
         name = re.sub(r"[^A-Za-z0-9_.-]+|(?<=^trial)\.", "_", wanted.lstrip("-."))[:100] or "parameter"
         # A variable that holds just this parameter may share its name.
         taken = {key for key, value in self._variables if self._references.get(value or "") != wanted} | self._given
-        while name in taken or any(_resembles(other, name) for other in self._foreign):
+        while name in taken or any(resembles(other, name) for other in self._foreign):
             name += ".tuned"
         self._given.add(name)
         return name

@@ -2,7 +2,7 @@
 
 import re
 
-from halvard.api.workload import KINDS, Sign, kind_name, pod_templates, texts
+from halvard.api.workload import KINDS, Sign, kind_name, pod_templates, takes_text, texts
 from halvard.katib.experiment import Data, TrialTemplate, at
 from halvard.katib.notes import Notes, refusal
 from halvard.katib.template import PATH, rewritten
@@ -12,11 +12,6 @@ _FIELD = re.compile(r'(status(?:\.\w+)*)\.\[@this\]\.#\((\w+(?:\.\w+)*)==?"([^"]
 _USUAL_PODS = (
     {"training.kubeflow.org/job-role": "master"},
     {"jobset.sigs.k8s.io/replicatedjob-name": "node", "batch.kubernetes.io/job-completion-index": "0"},
-)
-# Elsewhere, a string that is exactly `$(name)` becomes a number if the value is one. Quantities take either.
-_TAKES_TEXT = re.compile(
-    r"\.(command|args|env|labels|annotations|nodeSelector|data|params|parameters|resources)\b"
-    r"|\.(name|value|image|script|source)$"
 )
 
 
@@ -52,8 +47,9 @@ def _is_within(sign: Sign, usual: Sign) -> bool:
 
 
 def text_only_places(workload: Data) -> dict[str, str]:
-    """The paths of the strings that would turn into numbers if they were a placeholder, by their text."""
-    return {text: path for path, text in texts(workload, f"{PATH}.trialSpec") if not _TAKES_TEXT.search(path)}
+    """The paths of the strings that would turn into numbers if they were a placeholder. Quantities take either."""
+    places = ((text, path, re.findall(r"\.([^.[]+)", path)) for path, text in texts(workload, f"{PATH}.trialSpec"))
+    return {text: path for text, path, keys in places if not takes_text(keys) and "resources" not in keys}
 
 
 def as_resource(workload: Data, template: TrialTemplate, notes: Notes) -> Data:

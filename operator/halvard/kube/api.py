@@ -25,6 +25,7 @@ Body = dict[str, Any]
 
 OWN_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 TIMEOUT = aiohttp.ClientTimeout(total=30)
+STREAM_TIMEOUT = aiohttp.ClientTimeout(connect=30, sock_read=60)
 LONGEST_PAUSE = 5
 PAGE = 500
 ROOTS = {"studies": f"/apis/{API_VERSION}", "trials": f"/apis/{API_VERSION}", "leases": "/apis/coordination.k8s.io/v1"}
@@ -52,6 +53,7 @@ class Api:
     async def connect(cls) -> Self:
         # Where it trusts the environment, aiohttp goes to a thread twice in each call, to read .netrc and the proxies.
         settings = Configuration(client_session_kwargs={"trust_env": bool(getproxies())})
+        settings.connection_pool_maxsize = 0  # no limit, since each log that is followed keeps a connection
         if "KUBERNETES_SERVICE_HOST" in os.environ:
             config.load_incluster_config(settings)
             return cls(ApiClient(settings), OWN_NAMESPACE.read_text())
@@ -90,7 +92,19 @@ class Api:
         return await self._call("PUT", at, body)
 
     async def delete(self, at: str) -> Body | None:
-        return await self._call("DELETE", at, absent=404)
+        """With what it owns, which a Job would otherwise leave behind."""
+        return await self._call("DELETE", at, query={"propagationPolicy": "Background"}, absent=404)
+
+    async def stream(self, at: str, query: Body) -> AsyncIterator[bytes]:
+        """It is not tried again. One that breaks, or is silent for long, raises ApiError like a refusal."""
+        try:
+            async with (await self._open("GET", at, None, query, STREAM_TIMEOUT)).response as reply:
+                if reply.status >= 300:
+                    raise ApiError(reply.status, _explanation(await reply.read())[1])
+                async for chunk in reply.content.iter_any():
+                    yield chunk
+        except (aiohttp.ClientError, OSError) as error:
+            raise ApiError(503, repr(error)) from error
 
     async def _call(
         self,
@@ -124,13 +138,16 @@ class Api:
             pause = min(2 * pause, LONGEST_PAUSE)
 
     async def _send(self, method: str, at: str, body: Any, query: Body) -> tuple[int, bytes | str, float]:
+        reply = await self._open(method, at, body, query, TIMEOUT)
+        retry_after = reply.headers.get("Retry-After", "")
+        return reply.status, await reply.read(), int(retry_after) if retry_after.isdigit() else 0
+
+    async def _open(self, method: str, at: str, body: Any, query: Body, timeout: aiohttp.ClientTimeout) -> Any:
         headers = {"Content-Type": "application/json-patch+json" if method == "PATCH" else "application/json"}
         _, url, headers, _, _ = await self._client.param_serialize(
             method, at, query_params=list(query.items()), header_params=headers, auth_settings=["BearerToken"]
         )
-        reply = await self._client.call_api(method, url, headers, body, _request_timeout=TIMEOUT)
-        retry_after = reply.headers.get("Retry-After", "")
-        return reply.status, await reply.read(), int(retry_after) if retry_after.isdigit() else 0
+        return await self._client.call_api(method, url, headers, body, _request_timeout=timeout)
 
 
 def _explanation(text: bytes | str) -> tuple[str, str]:

@@ -5,6 +5,8 @@ from halvard.api.names import UID_LABEL
 from halvard.api.template import CONTAINER
 from halvard.control.ports import WorkerLostError
 from halvard.kube.api import ApiError, Body
+from halvard.kube.pods import PYTHON, QUEUE_LABEL
+from halvard_trial.protocol import OLD_PYTHON
 
 ORDINARY_WAITS = ("ContainerCreating", "PodInitializing")
 REFUSALS = {"exceeded quota": "QuotaExceeded", "failed quota": "QuotaExceeded", "violates PodSecurity": "PodSecurity"}
@@ -32,12 +34,25 @@ def refusal(error: ApiError) -> Cause:
     return Cause(next((reason for words, reason in REFUSALS.items() if words in str(error)), "PodRefused"), str(error))
 
 
+def is_invalid(error: ApiError) -> bool:
+    """A webhook or a policy may yet change its mind."""
+    return error.status in (400, 422) and "admission webhook" not in str(error) and "Policy" not in str(error)
+
+
+def queued(body: Body) -> Cause:
+    queue = body["metadata"].get("labels", {}).get(QUEUE_LABEL)
+    awaited = f"admission by the queue {queue}" if queue else "its suspension to be lifted"
+    return Cause("Queued", f"{body.get('kind', 'Pod')} {body['metadata']['name']} is waiting for {awaited}.")
+
+
 def obstacle(pod: Body) -> Cause | None:
     status = pod.get("status", {})
     for condition in status.get("conditions", []):
         if condition["type"] == "PodScheduled" and condition["status"] == "False":
+            if any("kueue" in gate["name"] for gate in pod["spec"].get("schedulingGates", [])):
+                return queued(pod)
             return Cause(condition.get("reason", "Unschedulable"), condition.get("message", ""))
-    for container in (*status.get("initContainerStatuses", []), *status.get("containerStatuses", [])):
+    for container in container_statuses(pod):
         waiting = container.get("state", {}).get("waiting", {})
         if waiting.get("reason") not in (None, *ORDINARY_WAITS):
             return Cause(waiting["reason"], waiting.get("message", ""))
@@ -67,11 +82,8 @@ def loss(pod: Body) -> WorkerLostError | None:
     name, status, end = pod["metadata"]["name"], pod.get("status", {}), _state(pod).get("terminated")
     if not end and not ended(pod):
         return None
-    if status.get("reason"):  # unlike the condition, it tells an eviction from a shutdown
-        return WorkerLostError(Cause(status["reason"], status.get("message", "")))
-    for condition in status.get("conditions", []):
-        if condition["type"] == "DisruptionTarget" and condition["status"] == "True":
-            return WorkerLostError(Cause(condition.get("reason", "Disrupted"), condition.get("message", "")))
+    if cause := disruption(pod):
+        return WorkerLostError(cause)
     if pod["metadata"].get("deletionTimestamp"):
         return deleted(name)
     if end and end.get("reason") == "OOMKilled":
@@ -83,13 +95,33 @@ def loss(pod: Body) -> WorkerLostError | None:
     return WorkerLostError(Cause(reason, f"Pod {name} exited with {end.get('exitCode')}. {end.get('message', '')}"))
 
 
-def deleted(name: str) -> WorkerLostError:
-    return WorkerLostError(Cause("PodDeleted", f"Pod {name} was deleted."))
+def disruption(pod: Body) -> Cause | None:
+    status = pod.get("status", {})
+    if status.get("reason"):  # unlike the condition, it tells an eviction from a shutdown
+        return Cause(status["reason"], status.get("message", ""))
+    for condition in status.get("conditions", []):
+        if condition["type"] == "DisruptionTarget" and condition["status"] == "True":
+            return Cause(condition.get("reason", "Disrupted"), condition.get("message", ""))
+    return None
+
+
+def lacks_python(pod: Body) -> bool:
+    end = _state(pod).get("terminated", {})
+    return end.get("exitCode") == OLD_PYTHON or (end.get("reason") == "StartError" and PYTHON in end.get("message", ""))
+
+
+def deleted(name: str, kind: str = "Pod") -> WorkerLostError:
+    return WorkerLostError(Cause("PodDeleted", f"{kind} {name} was deleted."))
 
 
 def shortage(name: str) -> WorkerLostError:
     message = f"Pod {name} ran out of memory, so its trials run again one to a pod. If this is frequent, lower"
     return WorkerLostError(Cause("SharedOOM", f"{message} trial.perWorker."))
+
+
+def container_statuses(pod: Body) -> list[Body]:
+    status = pod.get("status", {})
+    return [*status.get("initContainerStatuses", []), *status.get("containerStatuses", [])]
 
 
 def _state(pod: Body) -> Body:

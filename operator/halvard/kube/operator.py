@@ -86,7 +86,7 @@ class Operator:
         pod = body["metadata"]
         attendant = self._attendants.get(pod.get("labels", {}).get(UID_LABEL))
         if attendant and attendant.launcher and attendant.metadata.namespace == pod["namespace"]:
-            attendant.launcher.observe(pod["name"], None if deleted else body)
+            attendant.launcher.observe(body, deleted)
 
     def _dismiss(self, uid: str) -> None:
         self._last_seen.pop(uid, None)

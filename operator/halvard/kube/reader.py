@@ -15,7 +15,10 @@ from urllib3.exceptions import HTTPError
 from halvard.api import names
 from halvard.api.base import GROUP, VERSION, Params
 from halvard.api.study import Study
+from halvard.api.template import CONTAINER
 from halvard.api.trial import Trial
+from halvard.api.workload import kind_name
+from halvard.kube.workloads.roles import Roles
 from halvard_trial import mirror
 from halvard_trial.protocol import banner
 
@@ -90,15 +93,25 @@ class ClusterReader:
         return mirror.of_slot(lines, int(slot)) if slot else lines
 
     def _pod_log(self, pod: str, follow: bool) -> Iterator[bytes]:
+        core = client.CoreV1Api(self._api)
         with self._asking():
-            yield from client.CoreV1Api(self._api).read_namespaced_pod_log(
+            yield from core.read_namespaced_pod_log(
                 pod,
                 self._namespace,
-                container="trial",
+                container=self._container(core, pod),
                 follow=follow,
                 _preload_content=False,
                 _request_timeout=FOLLOW_TIMEOUTS if follow else TIMEOUTS,
             )
+
+    def _container(self, core: Any, pod: str) -> str:
+        trial = self._study.spec.trial
+        if not (trial and trial.resource):
+            return CONTAINER
+        reply = core.read_namespaced_pod(pod, self._namespace, _preload_content=False, _request_timeout=TIMEOUTS)
+        body = json.loads(reply.data)
+        reporting = Roles(trial, "", kind_name(trial.resource)).containers(body) or body["spec"]["containers"]
+        return str(reporting[-1]["name"])
 
     def _get(self, plural: str, name: str) -> Any:
         try:

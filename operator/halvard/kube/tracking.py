@@ -15,6 +15,22 @@ RECHECK = 15  # seconds without news before a pod is looked up, in case the watc
 OVERDUE = 15  # seconds past its grace period before a deleted pod is given up, as one on a lost node never goes
 
 
+def grace_left(pod: Body) -> float:
+    """Below zero for a pod that an earlier operator has given up already."""
+    end = pod["metadata"].get("deletionTimestamp")
+    return (datetime.fromisoformat(end) - datetime.now(UTC)).total_seconds() if end else 0
+
+
+async def latest_warning(api: Api, kind: str, metadata: Body) -> Cause | None:
+    """Some obstacles, such as a volume that cannot be mounted, never show in a status."""
+    query = urlencode({"fieldSelector": f"involvedObject.kind={kind},involvedObject.name={metadata['name']}"})
+    try:
+        events = await api.get(f"{path('events', metadata['namespace'])}?{query}")
+    except ApiError:  # it costs only the explanation
+        return None
+    return diagnosis.warning(events["items"] if events else [])
+
+
 class Pod:
     def __init__(self, api: Api, body: Body, freed: Callable[[], None]) -> None:
         self._api, self._namespace, self._freed = api, body["metadata"]["namespace"], freed
@@ -57,11 +73,7 @@ class Pod:
         return bool(condition())
 
     async def read_events(self) -> None:
-        """Some obstacles, such as a volume that cannot be mounted, never show in a pod's status."""
-        query = urlencode({"fieldSelector": f"involvedObject.kind=Pod,involvedObject.name={self.name}"})
-        with contextlib.suppress(ApiError):  # it costs only the explanation
-            events = await self._api.get(f"{path('events', self._namespace)}?{query}")
-            self._warning = diagnosis.warning(events["items"] if events else [])
+        self._warning = await latest_warning(self._api, "Pod", self.body["metadata"])
 
     def take(self) -> int:
         self.held.add(slot := min(set(range(self.slots)) - self.held))
@@ -87,16 +99,11 @@ class Pod:
                 with contextlib.suppress(ApiError):
                     await self.creation
             self.observe(await self._api.delete(self._path))
-            await self.until(lambda: self._ended, self._grace_left() + OVERDUE)
+            await self.until(lambda: self._ended, grace_left(self.body) + OVERDUE)
         finally:
             self.over = True
             self.nudge()
             self._freed()
-
-    def _grace_left(self) -> float:
-        """Below zero for a pod that an earlier operator has given up already."""
-        end = self.body["metadata"].get("deletionTimestamp")
-        return (datetime.fromisoformat(end) - datetime.now(UTC)).total_seconds() if end else 0
 
     async def _hear_news(self) -> None:
         try:

@@ -10,6 +10,7 @@ from weakref import WeakSet
 from halvard.api.cause import Cause
 from halvard.api.spec import StudySpec
 from halvard.control.ports import Worker, Workspace
+from halvard.local.environment import lone_node
 from halvard.local.folder import StudyFolder
 from halvard.local.gpus import Gpus
 from halvard.local.mirror import Copies, mirror, tidy
@@ -23,6 +24,7 @@ class LocalLauncher:
         self.gpus = Gpus(spec, environment)
         self._project, self._environment = project, threads.divided(environment, self.gpus.trials_at_once)
         self._isolates = bool(spec.trial and spec.trial.command and not spec.trial.reuse)
+        self._trial = spec.trial
         self._resumes = spec.promotion == "resume"
         self._workers: WeakSet[LocalWorker] = WeakSet()
 
@@ -32,7 +34,7 @@ class LocalLauncher:
     async def launch(self) -> Worker:
         gpus = await self.gpus.take()
         try:
-            worker = await LocalWorker.launch(self._project, self._environment | gpus)
+            worker = await LocalWorker.launch(self._project, lone_node(self._trial) | self._environment | gpus)
         except BaseException:
             self.gpus.give_back(gpus)
             raise

@@ -3,9 +3,9 @@
 import math
 
 from halvard.api import limits
-from halvard.api.duration import seconds
 from halvard.api.spec import Budget
 from halvard.search.history import History
+from halvard_trial.duration import seconds
 
 
 class Allowance:

@@ -77,7 +77,7 @@ def _failure(status: int, reason: str, message: str) -> dict[str, Any]:
 
 class Proxy:
     def __init__(self, cluster: Cluster) -> None:
-        self.meddle: Meddler = lambda _: None  # asked about every call but a watch
+        self.meddle: Meddler = lambda _: None  # asked about every call but a watch or a followed log
         self.calls: list[Call] = []
         self.silent = False  # a watch that meets this stays open, and never says anything again
         self.watches: dict[web.StreamResponse, Call] = {}
@@ -141,7 +141,7 @@ class Proxy:
     async def _handle(self, request: Any) -> web.StreamResponse:
         call = Call(request, await request.read(), self._upstream)
         try:
-            if "watch" in request.query:
+            if "watch" in request.query or "follow" in request.query:
                 return await self._stream(call)
             self.calls.append(call)
             return await (self.meddle(call) or forward)(call)
