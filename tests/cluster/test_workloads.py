@@ -153,6 +153,13 @@ def a_misspelt_job_fails_the_study(scene):
     assert (found := failure(scene))["reason"] == "InvalidWorkload" and "backofLimit" in found["message"]
 
 
+def a_value_that_the_job_cannot_take_fails_its_trial(scene):
+    resource = job(shell("echo loss=1"), activeDeadlineSeconds="$(seconds)")
+    parameters = [{"name": "seconds", "type": "categorical", "values": [-7, 600]}]
+    begin(scene, {"resource": resource}, parameters=parameters, handPicked=[{"seconds": -7}], budget={"trials": 2})
+    assert studies.phases(scene.finish()) == ["Failed", "Succeeded"]
+
+
 def a_kind_that_is_not_installed_waits(scene):
     begin(scene, {"resource": job(shell("true")) | {"apiVersion": "kubeflow.org/v9", "kind": "TFJob"}})
     scene.await_obstacle("UnknownKind", "kubeflow.org/v9")
@@ -169,6 +176,7 @@ def test_jobs(operator, scene):
         a_queued_worker_says_so,
         a_slow_job_times_out,
         a_misspelt_job_fails_the_study,
+        a_value_that_the_job_cannot_take_fails_its_trial,
         a_kind_that_is_not_installed_waits,
     )
 

@@ -1,3 +1,4 @@
+import asyncio
 import re
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from halvard.api.template import TrialTemplate
+from halvard.kube.api import ApiError
 from halvard.kube.workloads import transcript
 from halvard.kube.workloads.filling import filled
 from halvard.kube.workloads.judge import Judge
@@ -76,7 +78,7 @@ def exited(code, second):
 
 def pod(role, state, deleted=None, evicted=False, **status):
     labels = {"training.kubeflow.org/job-name": "w", "training.kubeflow.org/job-role": role}
-    metadata = {"name": role, "labels": labels, "creationTimestamp": ""}
+    metadata = {"name": role, "labels": labels, "creationTimestamp": "", "namespace": "n"}
     return {
         "metadata": metadata | ({"deletionTimestamp": f"2027-01-01T00:00:{deleted}Z"} if deleted else {}),
         "spec": {"containers": [{"name": "pytorch"}]},
@@ -85,6 +87,49 @@ def pod(role, state, deleted=None, evicted=False, **status):
             "containerStatuses": [{"name": "pytorch", "state": state, "restartCount": 0, **status}],
         },
     }
+
+
+def judge():
+    trial = TrialTemplate(resource=PYTORCH_JOB)
+    return Judge(trial, Roles(trial, "w", "PyTorchJob.kubeflow.org"))
+
+
+def test_a_restart_before_the_first_metric_stays_forgiven():
+    looks = [(exited(1, 10), False), (exited(1, 10), True), (exited(1, 30), True)]
+    same = judge()
+    verdicts = [same.judge(PYTORCH_JOB, [pod("master", RUNNING, lastState=end)], heard) for end, heard in looks]
+    assert verdicts[:2] == [False, False] and verdicts[2].time % 60 == 30
+
+
+def test_a_line_whose_time_goes_back_is_not_read_again():
+    place, log = Place(), b"2027-01-01T00:00:00.5Z loss=1\n2027-01-01T00:00:00.4Z a warning\n"
+    assert place.news(log) == b"loss=1\na warning\n"
+    place.rewind()
+    assert place.news(log + b"2027-01-01T00:00:00.45Z loss=2\n") == b"loss=2\n"
+
+
+@pytest.mark.parametrize(("breaks", "is_torn"), [(True, True), (False, False)])
+async def test_a_log_that_goes_before_its_end_is_known_to_be_torn(breaks, is_torn):
+    class Api:
+        is_gone = False
+
+        async def stream(self, at, query):
+            if self.is_gone:
+                raise ApiError(404, "gone")
+            yield b"2027-01-01T00:00:00.5Z loss=1\n"
+            self.is_gone = True
+            read.see([])
+            if breaks:
+                raise ApiError(503, "reset")
+
+    trial = TrialTemplate(resource=PYTORCH_JOB)
+    read = transcript.Transcript(Api(), trial, Roles(trial, "w", "PyTorchJob.kubeflow.org"), assignment({}))
+    read.see([pod("master", RUNNING)])
+    reading = asyncio.create_task(read.read(lambda: None, lambda: None))
+    while not read.is_complete and not reading.done():
+        await asyncio.sleep(0.01)
+    reading.cancel()
+    assert (len(read.points), read.is_torn) == (1, is_torn)
 
 
 @pytest.mark.parametrize(
@@ -96,12 +141,11 @@ def pod(role, state, deleted=None, evicted=False, **status):
         ({}, [pod("master", exited(0, 21), deleted=20)], True, ("PodDeleted", "")),
         ({}, [pod("master", RUNNING, restartCount=1, lastState=exited(1, 20))], True, ("Crashed", "master")),
         ({}, [pod("master", RUNNING, restartCount=1, lastState=exited(1, 20))], False, False),
-        ({}, [pod("master", RUNNING, restartCount=3, lastState=exited(1, 20))], False, ("Crashed", "master")),
+        ({}, [pod("master", RUNNING, restartCount=4, lastState=exited(1, 20))], False, ("Crashed", "master")),
         ({}, [pod("master", RUNNING), pod("worker", RUNNING, restartCount=9, lastState=exited(1, 20))], True, False),
         ({"spec": {"runPolicy": {"suspend": True}}}, [pod("master", RUNNING)], True, ("Preempting", "")),
     ],
 )
 def test_the_first_fault_of_a_distributed_run_is_its_cause(change, pods, has_reported, verdict):
-    trial = TrialTemplate(resource=PYTORCH_JOB)
-    found = Judge(trial, Roles(trial, "w", "PyTorchJob.kubeflow.org")).judge(PYTORCH_JOB | change, pods, has_reported)
+    found = judge().judge(PYTORCH_JOB | change, pods, has_reported)
     assert (found and (found.cause.reason, found.pod)) == verdict

@@ -1,10 +1,11 @@
 """Any Kubernetes object as a trial: how to tell that it has ended, and which of its pods reports."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal, NamedTuple
 
 from halvard.api.base import Model
-from halvard.api.rules import Rule, Schema
+from halvard.api.rules import Check, Problem, Rule, Schema
 
 Word = Annotated[str, Schema(minLength=1, maxLength=253)]
 Resource = Annotated[
@@ -57,6 +58,12 @@ class Sign(Model):
     )
 
 
+def _bad_labels(pod: "PrimaryPod") -> Iterator[Problem]:
+    for key, value in (pod.labels or {}).items():
+        if not re.fullmatch(r"[\w./-]+=[\w.-]*", f"{key}={value.replace('$(trial.workload)', 'name')}", re.ASCII):
+            yield Problem("labels", f"{key[:99]}: {value[:99]} is not a label; use letters, digits, ., _ and -")
+
+
 class PrimaryPod(Model):
     """The pod of a workload whose output holds the metrics."""
 
@@ -64,6 +71,8 @@ class PrimaryPod(Model):
     """Labels that tell it from the others. `$(trial.workload)` stands for the workload's name."""
     container: Annotated[str, Schema(minLength=1, maxLength=63)] | None = None
     """The container that trains. The default is the usual one for the kind, or else the first."""
+
+    rules = (Check("labels", "must be valid Kubernetes labels", _bad_labels),)
 
 
 class Kind(NamedTuple):

@@ -36,7 +36,7 @@ def refusal(error: ApiError) -> Cause:
 
 def is_invalid(error: ApiError) -> bool:
     """A webhook or a policy may yet change its mind."""
-    return error.status in (400, 422) and "admission webhook" not in str(error) and "Policy" not in str(error)
+    return error.status in (400, 422) and "admission webhook" not in str(error) and "AdmissionPolicy" not in str(error)
 
 
 def queued(body: Body) -> Cause:

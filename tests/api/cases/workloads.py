@@ -34,6 +34,7 @@ BAD: dict[str, Bad] = {
     "signs-without-resource": Bad({"trial.failedWhen.condition": "Lost"}, "trial.resource", "remove them"),
     "sign-without-values": Bad(resource(JOB, failedWhen={"field": "status.state"}), "trial.failedWhen", "values"),
     "unknown-kind": Bad(resource(JOB | {"kind": "Task"}), "trial.succeededWhen", "PyTorchJob"),
+    "selector": Bad(resource(JOB, primaryPod={"labels": {"a!": "b"}}), "trial.primaryPod.labels", "not a label", False),
     "untraceable": Bad(resource(OTHER, **SIGNS), "trial.primaryPod.labels", "$(trial.workload)", False),
     "file-without-pod": Bad(resource(OTHER, **TRACED, metrics={"file": "/m/log"}), "trial.metrics", "print", False),
     "near-in-resource": Bad(

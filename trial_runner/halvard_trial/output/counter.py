@@ -15,7 +15,7 @@ _ABOUT_CHECKPOINTS = re.compile(r"checkpoint|\bsav(?:ed|ing)\b|\bresum|\brestor"
 _LIGHTNING_RICH_BAR = re.compile(r"Epoch \d+/\d+ +━.{0,200} • .{0,40}it/s")
 _RICH_ADVICE = (
     "Lightning's Rich progress bar shows only the last epoch, too late for pruning; "
-    "give the Trainer callbacks=[TQDMProgressBar()]"
+    "give the Trainer the callback in halvard_trial.hooks.lightning, or callbacks=[TQDMProgressBar()]"
 )
 _DIGITS = re.compile(r"\d+")
 

@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from halvard_trial.hooks import within_reach
 from halvard_trial.output import OutputReader
 from halvard_trial.protocol import Point, Result
 from halvard_trial.worker import failures, invocation
@@ -35,7 +36,7 @@ class CommandJob:
         self._reader = OutputReader(assignment)
         self._is_ending = False
         self._oom_kills = failures.oom_kills()
-        env = invocation.environment(assignment, assignment.start)
+        env = within_reach(invocation.environment(assignment, assignment.start))
         command = invocation.arguments(assignment, env)
         _check_program(command[0], env, assignment.working_dir)
         self._feed = self._open_feed(env, events) if assignment.source else None

@@ -28,7 +28,8 @@ class Trouble(NamedTuple):
 class Judge:
     def __init__(self, trial: TrialTemplate, roles: Roles) -> None:
         self._trial, self._roles = trial, roles
-        self._troubles: dict[str, Trouble] = {}  # the first of each pod
+        self._troubles: dict[tuple[str, object], Trouble] = {}  # by pod, and what tells them apart
+        self._tolerated: set[Trouble] = set()
         self._seen: dict[str, Body] = {}
         self._seen_at = 0.0
         self.started: float | None = None
@@ -37,6 +38,8 @@ class Judge:
     def judge(self, body: Body, pods: list[Body], has_reported: bool) -> Trouble | bool:
         """True once it has succeeded, and False while it goes on. `body` must have been read after `pods`."""
         self._note(pods)
+        if has_reported:  # it got over those
+            self._troubles = {key: each for key, each in self._troubles.items() if each not in self._tolerated}
         trial, kind = self._trial, self._roles.kind
         primaries = self._roles.primaries(list(self._seen.values()))
         if complaint := _failure(body, trial.failed_when or (kind and kind.failed)):
@@ -50,11 +53,15 @@ class Judge:
             return True
         if self.started and is_suspended(body):
             return Trouble(time.time(), False, Cause("Preempting", "Its workload was suspended, as a queue does."))
-        troubles = [self._troubles[name] for pod in primaries if (name := pod["metadata"]["name"]) in self._troubles]
-        restarts = sum(status["restartCount"] for pod in primaries for status in diagnosis.container_statuses(pod))
+        if kind and kind.pipeline:
+            return False
         # A controller that started the primary pod again would mix two runs' steps.
-        is_early = not has_reported and all(each.is_own for each in troubles) and restarts < EARLY_RESTARTS
-        return bool(troubles and not is_early and not (kind and kind.pipeline)) and (self._earliest() or False)
+        names = {pod["metadata"]["name"] for pod in primaries}
+        troubles = {trouble for (name, _), trouble in self._troubles.items() if name in names}
+        restarts = sum(status["restartCount"] for pod in primaries for status in diagnosis.container_statuses(pod))
+        if not has_reported and max(len(troubles), restarts) <= EARLY_RESTARTS:
+            self._tolerated |= {trouble for trouble in troubles if trouble.is_own}
+        return bool(troubles - self._tolerated) and (self._earliest() or False)
 
     def _is_plain(self, body: Body) -> bool:
         spec, trial = body.get("spec", {}), self._trial
@@ -65,10 +72,12 @@ class Judge:
         now = {pod["metadata"]["name"]: pod for pod in pods}
         for name, pod in self._seen.items():
             if name not in now and not self._has_succeeded(pod):
-                self._troubles.setdefault(name, Trouble(self._seen_at, False, diagnosis.deleted(name).cause))
+                self._troubles.setdefault(
+                    (name, "PodDeleted"), Trouble(self._seen_at, False, diagnosis.deleted(name).cause)
+                )
         for name, pod in now.items():
-            if trouble := min(self._troubles_of(pod), key=self._precedence, default=None):
-                self._troubles.setdefault(name, trouble)
+            for trouble in self._troubles_of(pod):
+                self._troubles.setdefault((name, trouble.time if trouble.is_own else trouble.cause.reason), trouble)
         self._seen, self._seen_at = self._seen | now, time.time()
         reporting = self._roles.primaries(pods) if self._trial.resource else pods
         states = [state for pod in reporting for state in self._states(pod)]
@@ -82,7 +91,8 @@ class Judge:
         name, metadata = pod["metadata"]["name"], pod["metadata"]
         deleted_at = _seconds(metadata.get("deletionTimestamp")) - metadata.get("deletionGracePeriodSeconds", 0)
         if cause := diagnosis.disruption(pod):
-            yield Trouble(0, False, cause)
+            is_late = cause.reason == "DeadlineExceeded"
+            yield Trouble(0, is_late, Cause("TimedOut", cause.message) if is_late else cause)
         if self._has_succeeded(pod) and not 0 < deleted_at <= self._finished_at(pod):
             return
         if deleted_at > 0:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import AsyncIterator
 
-from halvard.kube.api import Api, path
+from halvard.kube.api import Api, ApiError, path
 
 _PIECE = re.compile(rb"[^\n]*\n|[^\n]+")
 _LONGEST_STAMP = 40
@@ -19,6 +19,8 @@ class ContainerLog:
         query = {"container": self._container, "follow": "true", "timestamps": "true"}
         since = self._place.rewind()
         async for chunk in self._api.stream(self._path, query | ({"sinceTime": since} if since else {})):
+            if chunk.startswith(b"unable to retrieve container logs"):  # the kubelet says this with a 200
+                raise ApiError(404, chunk.decode(errors="replace"))
             if data := self._place.news(chunk):
                 yield data
 
@@ -30,11 +32,12 @@ class ContainerLog:
 class Place:
     """How far a log has been read: the time of a line, and how many bytes with that time.
 
-    The kubelet writes each time with the same width, and starts a stream only at a whole second.
+    The kubelet writes each time with the same width, and starts a stream only at a whole second. Times may go back a
+    little, as stdout and stderr get theirs separately.
     """
 
     def __init__(self) -> None:
-        self._last, self._taken = b"", 0
+        self._last, self._highest, self._taken = b"", b"", 0
         self.rewind()
 
     def rewind(self) -> str:
@@ -61,9 +64,10 @@ class Place:
             skipped = min(len(text), self._to_skip)
             text, self._to_skip = text[skipped:], self._to_skip - skipped
             self._replaying = self._to_skip > 0
-        elif self._replaying and self._stamp < self._last:
+        elif self._replaying and self._stamp <= self._highest:
             return b""
         elif self._stamp != self._last:
             self._replaying, self._last, self._taken = False, self._stamp, 0
+            self._highest = max(self._highest, self._stamp)
         self._taken += len(text)
         return text

@@ -26,6 +26,7 @@ RANK_LABEL = f"{GROUP}/rank"
 POD_GROUP_LABEL = "kueue.x-k8s.io/pod-group-name"
 POD_GROUP_SIZE = "kueue.x-k8s.io/pod-group-total-count"
 POD_GROUP_RETRIES = "kueue.x-k8s.io/retriable-in-group"
+CLEANUPS = ("ttlSecondsAfterFinished", "ttlStrategy", "podGC", "cleanPodPolicy")
 GRACE = 5  # seconds, as under a worker. A program that is process 1 and has no handler ignores SIGTERM.
 
 
@@ -42,7 +43,8 @@ class Blueprint:
         body.pop("status", None)
         spec, kind = body.get("spec", {}), kind_name(body)
         for owner in (spec, spec.get("runPolicy", {})):
-            owner.pop("ttlSecondsAfterFinished", None)  # it is deleted once its log has been read
+            for cleanup in CLEANUPS:  # it is deleted once its log has been read
+                owner.pop(cleanup, None)
         if kind == "Job.batch" and "backoffLimitPerIndex" not in spec:
             spec.setdefault("backoffLimit", 0)
         for template in pod_templates(body):

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 import time
 
 from halvard.api.cause import Cause
@@ -15,6 +16,7 @@ from halvard.kube.tracking import OVERDUE, grace_left, latest_warning
 from halvard.kube.workloads.judge import is_suspended
 from halvard.kube.workloads.objects import RUN, Blueprint
 from halvard.kube.workloads.roles import WORKLOAD_LABEL, Roles
+from halvard_trial.placeholders import spell
 from halvard_trial.protocol import Assignment
 
 FIRST_LOOK, LONGEST_LOOK = 0.25, 5  # seconds; events cut the wait short for the pods that carry the study's labels
@@ -32,6 +34,7 @@ class Placement:
         self._exists = self._may_exist = found is not None
         self.run: str | None = found["metadata"].get("annotations", {}).get(RUN) if found else None
         self._shape = pods.shape_of(found) if found else pods.shape(site.study)
+        site.has_accepted |= self._exists and self._shape == pods.shape(site.study)
         self._confinement = site.confinement
         self.obstacle: Cause | None = None
         self.was_held_up = False
@@ -55,10 +58,11 @@ class Placement:
         try:
             await self._create_all(Blueprint(self._study, self.trial, assignment, self.name, site.policy.reader_image))
         except ApiError as error:
-            self._note_refusal(error)
+            self._note_refusal(error, assignment)
         else:
             self._exists, self.obstacle = True, None
-            site.has_accepted |= self._shape == pods.shape(site.study)
+            if self._shape == pods.shape(site.study):
+                site.has_accepted, site.refusal = True, None
         return self._exists
 
     def check_current(self) -> None:
@@ -142,14 +146,16 @@ class Placement:
             self._warning = await latest_warning(self._api, kind, about["metadata"]) if late or not found else None
         return self._warning
 
-    def _note_refusal(self, error: ApiError) -> None:
+    def _note_refusal(self, error: ApiError, assignment: Assignment) -> None:
         site = self._site
         if diagnosis.is_invalid(error):
-            # If others were accepted, it is this trial's values that are wrong.
+            # It is this trial's values that are wrong if others were accepted, or if one of them is quoted.
+            quoted = " ".join(re.findall(r'(?:Invalid|Unsupported) value: "?([^":]*)', str(error)))
+            is_own = site.has_accepted or any(spell(value) in quoted for value in assignment.params.values())
             cause = Cause("InvalidWorkload", f"spec.trial does not make a valid {self.kind}: {error}")
-            if not site.has_accepted and self._shape == pods.shape(site.study):
+            if not is_own and self._shape == pods.shape(site.study):
                 site.refusal = cause
-            raise WorkerLostError(cause, blame_trial=site.has_accepted) from error
+            raise WorkerLostError(cause, blame_trial=is_own) from error
         cause = diagnosis.refusal(error)
         if not self.trial.resource and needed_for(cause) > self._confinement:
             site.confine_further(cause)

@@ -1,5 +1,6 @@
 """Which pods are a workload's, and which of their containers report."""
 
+import re
 from typing import Any
 
 from halvard.api.base import GROUP
@@ -18,6 +19,7 @@ class Roles:
         self._trial, self._workload = trial, workload
         self._primary = trial.primary_pod or PrimaryPod()
         self.kind = KINDS.get(kind)
+        self._is_pipeline = bool(self.kind and self.kind.pipeline)
         labels = self._primary.labels or {}
         self._labels = {key: placeholders.expand(text, {"trial.workload": workload}) for key, text in labels.items()}
 
@@ -29,9 +31,11 @@ class Roles:
         return next(naming, f"{WORKLOAD_LABEL}={self._workload}")
 
     def primaries(self, pods: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        """The oldest first."""
+        """The oldest first. Outside a pipeline there is one, after any failed ones that it replaces."""
         found = (pod for pod in pods if self._is_primary(pod["metadata"].get("labels", {})) and self.containers(pod))
-        return sorted(found, key=lambda pod: (pod["metadata"]["creationTimestamp"], pod["metadata"]["name"]))
+        ordered = sorted(found, key=lambda pod: (pod["metadata"]["creationTimestamp"], pod["metadata"]["name"]))
+        sound = (index for index, pod in enumerate(ordered) if pod.get("status", {}).get("phase") != "Failed")
+        return ordered if self._is_pipeline else ordered[: next(sound, len(ordered)) + 1]
 
     def containers(self, pod: dict[str, Any]) -> list[dict[str, Any]]:
         containers: list[dict[str, Any]] = pod["spec"]["containers"]
@@ -39,7 +43,7 @@ class Roles:
             return [container for container in containers if container.get("name") == wanted]
         usual = self.kind.container if self.kind else ""
         found = [container for container in containers if usual and container.get("name", "").startswith(usual)]
-        return found or containers[:1]
+        return found if self._is_pipeline else found or containers[:1]  # a pipeline has helper pods too
 
     def _is_primary(self, labels: dict[str, str]) -> bool:
         if self._labels:
@@ -55,5 +59,7 @@ class Roles:
     def _leading_job(self) -> str:
         """In a JobSet, or the one that a TrainJob makes."""
         spec = (self._trial.resource or {}).get("spec", {})
+        if re.search("mpi|deepspeed|mlx", spec.get("runtimeRef", {}).get("name", "")):
+            return "launcher"
         first = (spec.get("replicatedJobs") or [{}])[0].get("name", "node")
         return str(spec.get("coordinator", {}).get("replicatedJob", first))

@@ -31,12 +31,20 @@ class Transcript:
         self._logs: dict[tuple[str, str], ContainerLog] = {}
         self._has_ended: dict[tuple[str, str], bool] = {}  # for each container that has started, in that order
         self._read: set[tuple[str, str]] = set()
+        self._restarts: dict[tuple[str, str], int] = {}
+        self._whole: set[tuple[str, str]] = set()  # whose latest stream ended as it should
         self._news = asyncio.Event()
+        self.heard_at = time.monotonic()
 
     @property
     def is_behind(self) -> bool:
         """A container has ended, and not all that it wrote has been read."""
         return any(ended and key not in self._read for key, ended in self._has_ended.items())
+
+    @property
+    def is_torn(self) -> bool:
+        """A log went before its end was read."""
+        return not self._read <= self._whole
 
     @property
     def is_complete(self) -> bool:
@@ -47,12 +55,15 @@ class Transcript:
         self._has_ended |= {key: True for key in self._has_ended if key[0] not in present}
         for pod in self._roles.primaries(pods):
             metadata = pod["metadata"]
-            states = {each["name"]: each.get("state", {}) for each in container_statuses(pod)}
+            statuses = {each["name"]: each for each in container_statuses(pod)}
             for name in [READER] if self._relayed else [each["name"] for each in self._roles.containers(pod)]:
-                if {"running", "terminated"} & states.get(name, {}).keys():
-                    key = (metadata["name"], name)
+                key, state = (metadata["name"], name), statuses.get(name, {}).get("state", {})
+                if "running" in state or "terminated" in state:
+                    if self._restarts.get(key) != statuses[name]["restartCount"]:
+                        self._restarts[key] = statuses[name]["restartCount"]
+                        self._read.discard(key)
                     self._logs.setdefault(key, ContainerLog(self._api, metadata["namespace"], *key))
-                    self._has_ended[key] = "terminated" in states[name]
+                    self._has_ended[key] = "terminated" in state
         self._news.set()
 
     async def read(self, changed: Callable[[], None], ended: Callable[[], None]) -> None:
@@ -64,12 +75,12 @@ class Transcript:
         while True:
             self._news.clear()
             key = next((key for key in self._has_ended if key not in self._read), None)
-            had_ended = bool(key and self._has_ended[key])
-            is_whole = bool(key and await self._follow(key, changed))
-            if is_whole and (had_ended or key != closed):  # the stream ends before the pod's status says so
+            had_ended, restarts = (self._has_ended[key], self._restarts[key]) if key else (False, 0)
+            is_over = bool(key and await self._follow(key, changed))
+            if is_over and (had_ended or key != closed):  # the stream ends before the pod's status says so
                 closed = key
                 ended()
-            if key and is_whole and had_ended:
+            if key and is_over and had_ended and restarts == self._restarts[key]:
                 self._read.add(key)
             else:
                 await self._news.wait()
@@ -79,9 +90,11 @@ class Transcript:
         self._note_warnings()
 
     async def _follow(self, key: tuple[str, str], changed: Callable[[], None]) -> bool:
-        """False if it broke off."""
+        """False if it broke off, and there may be more to be had."""
         try:
             async for data in self._logs[key].follow():
+                self._whole.discard(key)
+                self.heard_at = time.monotonic()
                 if points := await in_thread(functools.partial(self._parse, data, "/".join(key))):
                     self.points += points
                     self.has_reported = True
@@ -90,6 +103,7 @@ class Transcript:
             if error.status == 403:
                 raise
             return error.status in (400, 404)  # its container or its pod is gone
+        self._whole.add(key)
         return True
 
     def _parse(self, data: bytes, stream: str) -> list[Point]:

@@ -20,6 +20,8 @@ from halvard_trial.protocol import Assignment, Result, Update
 from halvard_trial.worker import failures
 
 LAST_WORDS = 5  # seconds for a container that outlives its workload's success
+LOG_PATIENCE = 60
+LOG_LOST = Cause("LogLost", "It succeeded, but the end of its log could not be read.")
 STARTING = Cause("Starting", "Its pods are starting.")
 
 
@@ -128,14 +130,18 @@ class Workload:
         return ending
 
     async def _succeed(self, reading: asyncio.Task[None]) -> Result:
-        transcript, source = self._transcript, self._trial.metrics
-        patience = time.monotonic() + LAST_WORDS + (source.last_wait if source else 0)
+        transcript, source, began = self._transcript, self._trial.metrics, time.monotonic()
+        patience = began + LAST_WORDS + (source.last_wait if source else 0)
         transcript.see((await self.placement.look())[1])  # they were listed before the workload was read
         while transcript.is_behind or (not transcript.is_complete and time.monotonic() < patience):
-            if result := self._reason_to_end(reading) if reading.done() else None:
+            if (reading.done() or self._is_stop_asked) and (result := self._reason_to_end(reading)):
                 return result
+            if time.monotonic() > max(patience, transcript.heard_at) + LOG_PATIENCE:
+                raise WorkerLostError(LOG_LOST)
             await self.placement.rest(1)
             transcript.see((await self.placement.look())[1])
+        if transcript.is_torn:  # an early value would pass for its result
+            raise WorkerLostError(LOG_LOST)
         reading.cancel()
         transcript.finish()
         return failures.unreadable(transcript.reader.failure) if transcript.reader.failure else Result("finished")
