@@ -169,3 +169,17 @@ def test_a_study_with_no_room_and_a_source_that_is_no_file_are_refused(importer)
     assert "No such file" in importer.refusal(f"sqlite:///{importer.folder}/missing.db")
     assert "holds no Halvard study" in importer.refusal(importer.folder)
     assert "sesame" not in importer.refusal("postgresql://me:sesame@127.0.0.1/optuna")
+
+
+def test_only_a_state_that_is_known_to_mean_success_counts(importer):
+    others = ["Failure", "TIMEOUT", "ABANDONED", "incomplete", "unfinished", "In progress"]
+    states = [*others, "TrialState.COMPLETE", "TERMINATED", ""]
+    content = "width,loss,status" + "".join(f"\n{10 + at},{at},{state}" for at, state in enumerate(states))
+    assert importer.settings(content.encode()) == [{"width": 16}, {"width": 17}, {"width": 18}]
+    assert all(f"1 in state {state.lower().replace(' ', '_')}" in importer.notes for state in others)
+
+
+def test_only_the_latest_revision_with_results_counts_and_only_in_halvards_own_table(importer):
+    rows = b",phase,revision,width,loss\n0,Succeeded,1,8,0\n1,Succeeded,2,9,1\n2,Failed,3,10,"
+    assert importer.settings(b"number" + rows) == [{"width": 9}]
+    assert importer.settings(b"run" + rows) == [{"width": 8}, {"width": 9}]

@@ -31,3 +31,19 @@ def test_every_export_gives_back_the_exact_settings_best_first(importer):
             assert importer.settings(export.encode(), parameters=parameters) == expected[:count]
     rows = list(csv.DictReader(io.StringIO(export)))
     assert (rows[7]["params.x"], rows[7]["score"], rows[7]["metrics.size;'=1+1"]) == ("-1.5", "-1.0", "1.0")
+
+
+def test_after_edits_the_export_marks_what_is_set_aside_and_revisions_are_not_mixed(importer):
+    project = Project(importer.folder)
+    project.program("def main(trial): return {'loss': trial.number}\nother = main")
+    for function, values in (("main", [1]), ("other", [2, 3]), ("other", [3])):
+        picks, trial = [{"x": value} for value in values], {"function": f"train:{function}"}
+        project.study(parameters=choices(*values, 9), handPicked=picks, budget={"trials": len(values)}, trial=trial)
+        project.run()
+    exports = [project.halvard("trials", FOLDER, "-o", form).stdout for form in ("json", "csv")]
+    marks = [(row["params.x"], row["setAside"]) for row in csv.DictReader(io.StringIO(exports[1]))]
+    assert marks == [("1", "false"), ("2", "true"), ("3", "false")]
+    for source in (project.path / FOLDER, *(export.encode() for export in exports)):
+        assert importer.settings(source, parameters=choices(1, 2, 3)) == [{"x": 2}, {"x": 3}]
+        assert "1 from before revision 2" in importer.notes
+        assert "setAside" not in importer.notes

@@ -165,3 +165,17 @@ def test_going_past_a_pause_is_noticed(lines, fields):
 def test_a_summary_that_names_an_earlier_step_belongs_to_the_last():
     text = "epoch=1 val_loss=0.5\nepoch=2 val_loss=0.6\nRestored the model of epoch 1, loss=0.123\n"
     assert curve(text)[-1] == (2, 0.123)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"config":{"epoch":9},"epoch":2,"loss":0.4}\n',
+        "epoch 2\ntime of epoch: 8.2\nloss=0.4\n",
+        "time of epoch: 8.2, epoch=2 loss=0.4\n",
+        "time of epoch 2: 8.2, loss=0.4\n",
+        "end of epoch: 2, loss=0.4\n",
+    ],
+)
+def test_neither_a_nested_setting_nor_a_timing_is_the_step(text):
+    assert curve(text) == [(2, 0.4)]

@@ -26,6 +26,10 @@ def read(text, objective="loss"):
         ("loss=0.3|acc=1", "loss", 0.3),
         ("accuracy: 97.5%", "accuracy", 97.5),
         ("loss=-inf", "loss", -math.inf),
+        ("loss=\u22125e\u22121", "loss", -0.5),
+        *[(line, "loss", 1) for line in ("{'loss': 1}", "'loss=1'", "loss=1 234 samples", "loss=1\u00a0acc=2")],
+        ('{"eval": {"loss": 0.3}, "a": {"b": {"loss": 9}}, "config": {"loss": "mse"}}', "loss", 0.3),
+        ('{"eval": {"loss": 8}, "train": {"loss": 9}, "loss": 0.3}', "loss", 0.3),
         ("\x1b[1mloss\x1b[0m: \x1b[32m0.3\x1b[0m", "loss", 0.3),
         ("loss=0.55\b\b4", "loss", 0.45),
         ("9/9 - 1s - loss: 0.52 - val_loss: 0.61 - val_loss_ema: 0.70", "val_loss", 0.61),
@@ -103,3 +107,42 @@ def test_the_tail_is_what_a_person_would_see():
     assert tail.text() == "red\n100%\nno line break"
     tail.feed(b"".join(b"\n%099d" % number for number in range(100)))
     assert tail.text().splitlines() == [f"{number:099d}" for number in range(80, 100)]
+
+
+@pytest.mark.parametrize("word", ["1'234.5", "1\u2019234.5", "1\u00a0234,5", "1\u202f234,5"])
+@pytest.mark.parametrize("source", [{}, {"patterns": [r"loss=(?P<loss>\d+)"]}])
+def test_a_number_in_groups_gives_a_warning_and_no_value(word, source):
+    reader = OutputReader(assignment(source=source))
+    assert reader.feed(f"loss={word}\n".encode()) == []
+    assert "not a plain number" in reader.take_warnings()[0]
+
+
+@pytest.mark.parametrize("between", [", ", "}\n{"])
+def test_two_paths_to_one_objective_are_a_failure(between):
+    reader = OutputReader(assignment())
+    points = reader.feed(('{"eval": {"loss": 0.9}' + between + '"train": {"loss": 0.1}}').encode()) + reader.finish()
+    assert "both eval.loss and train.loss" in reader.failure
+    assert (None, 0.1) not in settled(points)
+
+
+@pytest.mark.parametrize("fields", [{}, {"fidelity": "epoch", "resource": 3}])
+@pytest.mark.parametrize(
+    ("log", "last"),
+    [
+        ([(1, 0.1), (2, "null"), (3, "null")], "nan"),
+        ([(1, 0.1), (2, "null"), (3, 0.2)], "0.2"),
+        ([(1, "null"), (2, "null"), (3, 0.2), (3, "null")], "0.2"),
+    ],
+)
+def test_null_is_nan_only_as_the_last_word_in_a_later_step(log, last, fields):
+    reader = OutputReader(assignment(**fields))
+    points = reader.feed("".join(f'{{"epoch":{epoch},"loss":{loss}}}\n' for epoch, loss in log).encode())
+    assert all(math.isfinite(loss) for _, loss in settled(points))
+    assert str(settled(points + reader.finish())[-1][1]) == last
+
+
+def test_null_is_not_judged_at_a_pause_but_at_the_end_of_the_resumed_run():
+    first = OutputReader(assignment(fidelity="epoch", resource=2, pauses=True))
+    assert settled(first.feed(b'{"epoch":1,"loss":0.1}\n{"epoch":2,"loss":null}\n') + first.finish()) == [(1, 0.1)]
+    second = OutputReader(assignment(fidelity="epoch", start=2, resource=3))
+    assert str(settled(second.feed(b'{"epoch":3,"loss":null}\n') + second.finish())) == "[(3, nan)]"

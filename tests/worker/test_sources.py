@@ -127,3 +127,9 @@ def test_a_relay_that_cannot_read_says_so_and_stays_until_the_end():
 
 def test_the_host_name_is_known_where_no_variable_holds_it():
     assert Reading(source={"file": "/$(HOSTNAME).log"}).source.path.name == f"{socket.gethostname()}.log"
+
+
+def test_an_ambiguous_last_line_with_no_line_break_fails_the_trial(worker):
+    _, result = worker.script("""print('{"eval": {"loss": 1}, "train": {"loss": 2}}', end="")""").finish()
+    assert result.reason == "UnreadableMetrics"
+    assert "eval.loss and train.loss" in result.message

@@ -399,8 +399,7 @@ spec:
                       its own
                     fieldPath: .study
                   - rule: '!has(self.folder) || has(self.study) || has(dyn(self).settings)'
-                    message: cannot be read on a cluster; name a study in the namespace, or copy its best settings
-                      with halvard import runs
+                    message: cannot be read on a cluster; name a study in the namespace, or use halvard import runs
                     fieldPath: .folder
                 maxItems: 16
                 description: Earlier studies to start from. Their space may differ.

@@ -34,7 +34,7 @@ class WarmStart(Model):
         ),
         Rule(
             "folder",
-            "cannot be read on a cluster; name a study in the namespace, or copy its best settings with halvard import runs",
+            "cannot be read on a cluster; name a study in the namespace, or use halvard import runs",
             "!has(self.folder) || has(self.study) || has(dyn(self).settings)",
             lambda source: source.folder is None or source.study or source.settings,
             cluster_only=True,

@@ -8,6 +8,8 @@ from collections.abc import Container
 
 from halvard.api import results
 from halvard.api.base import Model, Value
+from halvard.api.fit import fit_test
+from halvard.api.revisions import Revision
 from halvard.api.spec import StudySpec
 from halvard.api.study import Study
 from halvard.api.trial import Trial
@@ -28,7 +30,10 @@ def print_json(content: Model | list[Trial]) -> None:
 def print_trials_csv(spec: StudySpec, trials: list[Trial], front: Container[int]) -> None:
     marks = [*(["feasible"] if spec.constraints else []), *(["front"] if len(spec.objectives) > 1 else [])]
     marks += ["revision"] if any(trial.spec.revision > 1 for trial in trials) else []
-    rows = [trial_row(trial) | _marks(spec, trial, front, marks) for trial in trials]
+    current, fits = filter(Revision.of(spec, trials).holds, trials), fit_test(spec)
+    aside = {trial.spec.number for trial in current if not fits(trial)}
+    marks += ["setAside"] if aside else []
+    rows = [trial_row(trial) | _marks(spec, trial, front, aside, marks) for trial in trials]
     first = [*TRIAL_COLUMNS, *marks, *(f"params.{parameter.name}" for parameter in spec.parameters)]
     _print_csv([*first, *sorted({column for row in rows for column in row}.difference(first))], rows)
 
@@ -58,8 +63,8 @@ def trial_row(trial: Trial) -> Row:
     }
 
 
-def _marks(spec: StudySpec, trial: Trial, front: Container[int], wanted: list[str]) -> Row:
-    marks: Row = {"revision": trial.spec.revision}
+def _marks(spec: StudySpec, trial: Trial, front: Container[int], aside: Container[int], wanted: list[str]) -> Row:
+    marks: Row = {"revision": trial.spec.revision, "setAside": trial.spec.number in aside}
     if trial.status.phase == "Succeeded":
         marks |= {"feasible": not results.is_infeasible(spec, trial), "front": trial.spec.number in front}
     return {name: marks.get(name) for name in wanted}

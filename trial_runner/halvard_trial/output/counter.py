@@ -12,10 +12,12 @@ _MAX_WORDINGS = 100
 _WORDING_LENGTH = 40
 _NOT_A_COUNT = "".join(rf"(?<!\b{word} )" for word in ("best", "per", "from", "num", "max", "total"))
 _ABOUT_CHECKPOINTS = re.compile(r"checkpoint|\bsav(?:ed|ing)\b|\bresum|\brestor", re.I)
+# `time of epoch: 8.2` gives seconds, unlike `time of epoch 8: 2.1` and `end of epoch: 8`.
+_BEFORE_A_TIMING = re.compile(r"\b(?:time|duration|seconds)(?: taken| spent)? (?:of|for) (?:the |this |last )?$", re.I)
 _LIGHTNING_RICH_BAR = re.compile(r"Epoch \d+/\d+ +━.{0,200} • .{0,40}it/s")
 _RICH_ADVICE = (
     "Lightning's Rich progress bar shows only the last epoch, too late for pruning; "
-    "give the Trainer the callback in halvard_trial.hooks.lightning, or callbacks=[TQDMProgressBar()]"
+    "give the Trainer halvard_trial.hooks.lightning.HalvardCallback(), or callbacks=[TQDMProgressBar()]"
 )
 _DIGITS = re.compile(r"\d+")
 
@@ -40,7 +42,7 @@ class StepCounter:
         self.has_risen = False
         self._name = re.compile(rf"{re.escape(singular(fidelity))}(?P<plural>e?s)?", re.I)
         self._mention = re.compile(
-            rf"""(?<![\w/-]){_NOT_A_COUNT}{self._name.pattern}(?!\w)["']?\s{{0,8}}[=:#]?\s{{0,8}}["'\[(]?\s{{0,8}}"""
+            rf"""(?<![\w/-]){_NOT_A_COUNT}{self._name.pattern}(?!\w)["']?\s{{0,8}}(?:(?P<equals>[=:])|#)?\s{{0,8}}["'\[(]?\s{{0,8}}"""
             rf"""{WRAPPER}(?P<count>\d{{1,15}}(?P<fraction>\.\d{{1,20}}(?:e-\d{{1,3}})?|e-\d{{1,3}})?)"""
             r"""(?![\w%]|[.,]\d|-\w|:\d\d:)(?P<total>\s{0,8}(?:/|of)\s{0,8}\d)?""",
             re.I,
@@ -52,7 +54,8 @@ class StepCounter:
     def read(self, text: str, has_objective: bool) -> int | None:
         """The step that this line names, if it names one."""
         # In `epochs=27 epoch=3`, the singular is the count.
-        mention = min(self._mention.finditer(text), key=lambda found: bool(found["plural"]), default=None)
+        mentions = (found for found in self._mention.finditer(text) if not _is_a_timing(found))
+        mention = min(mentions, key=lambda found: bool(found["plural"]), default=None)
         if mention is None or (not has_objective and _ABOUT_CHECKPOINTS.search(text)):
             return None
         if _LIGHTNING_RICH_BAR.match(text):  # it counts from 0, but never shows the 0
@@ -80,3 +83,8 @@ class StepCounter:
         if self.is_certain:
             return is_plural
         return count > self._start + 1 and (is_plural or count >= self._resource)
+
+
+def _is_a_timing(mention: re.Match[str]) -> bool:
+    start = mention.start()
+    return bool(mention["equals"] and _BEFORE_A_TIMING.search(mention.string, max(0, start - _WORDING_LENGTH), start))

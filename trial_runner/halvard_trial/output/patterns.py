@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Protocol
 
-from halvard_trial.output.values import MAX_NAME, Found
+from halvard_trial.output.values import MAX_NAME, MINUS, THOUSANDS_MARK, Found
 from halvard_trial.protocol import Assignment
 
 _REACH = 64  # how far a number may extend beyond what was captured of it
@@ -17,6 +17,8 @@ _NUMBER = re.compile(
     re.I | re.A,
 )
 _COMMA_AND_DIGIT = re.compile(r",\d")
+_THOUSANDS_MARK = re.compile(THOUSANDS_MARK)
+_MINUS_IN_A_PATTERN = re.compile(rf"\\?{MINUS}")
 
 
 class Pattern(Protocol):
@@ -28,7 +30,9 @@ Compile = Callable[[str], Pattern]
 
 class PatternFinder:
     def __init__(self, assignment: Assignment, compile: Compile, warn: Callable[[str], None]) -> None:
-        self._patterns = [compile(pattern) for pattern in assignment.source["patterns"]]
+        self._patterns = [
+            compile(_MINUS_IN_A_PATTERN.sub(r"\\-", pattern)) for pattern in assignment.source["patterns"]
+        ]
         self._objectives, self._fidelity = assignment.objectives, assignment.fidelity
         self._misread: set[str] = set()
         self._warn = warn
@@ -37,6 +41,7 @@ class PatternFinder:
         self._by_group = {re.sub(r"\W", "_", name): name for name in known} | {name: name for name in known}
 
     def read(self, text: str) -> Found:
+        text = text.replace(MINUS, "-")
         values, mention = {}, text
         matches = (match for pattern in self._patterns for match in pattern.finditer(text))
         for match in sorted(matches, key=lambda match: match.start()):
@@ -69,7 +74,8 @@ def _whole_number(text: str, start: int, end: int) -> re.Match[str] | None:
     for number in _NUMBER.finditer(text, max(0, start - _REACH), end + _REACH):
         if number.start() <= start < number.end():
             is_plain = end <= number.end() and len(number[0]) < _REACH and number[0].count(".") <= 1
-            return number if is_plain else None
+            is_grouped = any(_THOUSANDS_MARK.match(text, at) for at in (number.start() - 1, number.end()))
+            return number if is_plain and not is_grouped else None
     return None
 
 

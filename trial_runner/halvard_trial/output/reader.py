@@ -11,6 +11,7 @@ from halvard_trial.output.counter import StepCounter
 from halvard_trial.output.habit import Habit
 from halvard_trial.output.lines import Line, LineSplitter
 from halvard_trial.output.notes import NOTE
+from halvard_trial.output.nulls import Nulls
 from halvard_trial.output.patterns import Compile, PatternFinder
 from halvard_trial.output.replays import Replays
 from halvard_trial.output.step import Step
@@ -41,13 +42,14 @@ class OutputReader:
         elif assignment.source.keys() & records.SOURCES:
             self._finder = records.RecordFinder(fidelity)
         else:
-            self._finder = ValueFinder(assignment.objectives, warn)
+            self._finder = ValueFinder(assignment.objectives, warn, self._fail)
         self._is_relayed = bool(assignment.source.keys() - {"patterns"})
         self._source = "the output, with trial.metrics.patterns" if "patterns" in assignment.source else None
         self._unseen = set(assignment.objectives)
         self._counter = StepCounter(fidelity, assignment.start, limit, warn) if fidelity and has_steps else None
         self._habit = Habit(assignment.prints_per_step)
         self._replays = Replays()
+        self._nulls = Nulls(assignment.objectives, is_resumed=bool(assignment.start))
         self._reports = assignment.start if assignment.count_reports and has_steps else None
         self._names = set(assignment.objectives)
         self._step = Step()
@@ -73,6 +75,9 @@ class OutputReader:
         for splitter in self._splitters.values():
             for line in splitter.unfinished():
                 self._read(line)
+        for name in [] if self._pauses else self._nulls.diverged():  # after a pause, a value may yet come
+            self._warnings.append(f"{name} was null from its last value to the end, which is read as NaN")
+            self._step.add_printed({name: math.nan}, names_step=False)
         if self._step.count is None:
             self._settle_report()
         elif not self.has_overrun:
@@ -91,28 +96,34 @@ class OutputReader:
             self._heed(note[1], note[2])
         if note or self.has_overrun or "Namespace(" in line.text:
             return
-        values, mention = self._finder.read(line.text)
+        values, mention, nulls = self._finder.read(line.text)
+        if self.failure:
+            return
         values = self._admit(values)
         self._unseen.difference_update(values)
         has_objective = self._objective in values
         count = self._counter.read(mention, has_objective) if self._counter else None
-        if count is None and not values:
+        if count is None and not values and not nulls:
             return
         goes_back = count is not None and self._step.is_real and count < (self._step.count or 0)
         if self._replays.is_old(line.text, goes_back):
             return
         if goes_back:  # a summary, such as "restored epoch 4, loss=0.1"
-            count = None
+            count, nulls = None, ()
         if count is not None and count != self._step.count:
             self._move_to(count)
         if not self.has_overrun:
+            self._nulls.note(self._step.count, values, nulls)
             self._record(line, values, names_step=count is not None)
+
+    def _fail(self, message: str) -> None:
+        self.failure = message
 
     def _heed(self, kind: str, message: str) -> None:
         if not self._is_relayed:
             return
         if kind == "error":
-            self.failure = message
+            self._fail(message)
         elif kind == "source":
             self._source = message
         else:

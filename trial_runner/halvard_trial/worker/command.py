@@ -75,7 +75,8 @@ class CommandJob:
         if result is None and code:
             result = failures.exited(code, self._log.tail.text(), self._oom_kills)
         elif result is None:
-            points, result = self._reader.finish(), Result("finished")
+            points = self._reader.finish()
+            result = failures.unreadable(self._reader.failure) if self._reader.failure else Result("finished")
             self._warn()
         return points, replace(result, prints_per_step=self._reader.prints_per_step)
 

@@ -10,10 +10,8 @@ from halvard.cli.runs.columns import Columns
 from halvard_trial import csv_numbers
 from halvard_trial.csv_file import Row, Table, TableError, loose
 
-UNFINISHED = {
-    *("pruned", "stopped", "earlystopped", "early_stopped", "killed", "cancelled", "canceled", "aborted", "preempted"),
-    *("fail", "failed", "error", "errored", "crashed", "running", "paused", "pending", "waiting", "scheduled"),
-}
+# Ray Tune calls a run that ended well terminated.
+FINISHED = {"", "complete", "completed", "done", "finished", "ok", "succeeded", "success", "successful", "terminated"}
 TRUTHS = {
     **dict.fromkeys(("true", "yes", "y", "1", "1.0", "wahr", "vrai", "verdadero"), True),
     **dict.fromkeys(("false", "no", "n", "0", "0.0", "falsch", "faux", "falso"), False),
@@ -29,12 +27,14 @@ class Cells:
         usual = csv_numbers.decimal_mark(set[str]().union(*texts.values()))
         self._marks = {at: csv_numbers.decimal_mark(cells) or usual for at, cells in texts.items()}
         self._has_decimal_points = table.separator != ";"
+        self._latest = max((self._revision(row) for row in self.rows if not self._unfinished(row)), default=0)
 
     def shortfall(self, row: Row) -> str | None:
         """Why the source itself would not count this run."""
-        for at in self.columns.states:
-            if (state := loose(row.cells[at]).removeprefix("trialstate_")) in UNFINISHED:
-                return f"in state {state}"
+        if state := self._unfinished(row):
+            return f"in state {state:.40}"
+        if self._revision(row) < self._latest:
+            return f"from before revision {self._latest:g} (results of different revisions do not compare)"
         amounts = (word for at in self.columns.violations for word in re.split(r"[\[\]()]|, ", row.cells[at]))
         if any(word == "inf" or (csv_numbers.number(word, ".") or 0) > 0 for word in amounts):
             return "beyond Optuna's constraints"
@@ -75,6 +75,16 @@ class Cells:
                 cell = marked.cells[at]
                 doubt = f"{cell} is {self._number(marked, at):g}, but the study or the column also has {large[0]:g}"
                 raise self._refusal(marked, at, f"{doubt}; write the column without percent signs")
+
+    def _unfinished(self, row: Row) -> str | None:
+        """Its state, unless that is known to mean success."""
+        cells = (row.cells[at] for at in self.columns.states)
+        states = (loose(cell).removeprefix("trialstate_") or cell for cell in cells)
+        return next((state for state in states if state not in FINISHED), None)
+
+    def _revision(self, row: Row) -> float:
+        at = self.columns.revision
+        return 1 if at is None else csv_numbers.number(row.cells[at], ".") or 1
 
     def _number(self, row: Row, at: int) -> float | None:
         cell = row.cells[at]

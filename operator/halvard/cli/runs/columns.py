@@ -28,6 +28,7 @@ class Columns:
     reversed: set[str]  # metrics that the source counts the other way
     states: list[int]
     violations: list[int]  # of Optuna's own constraints
+    revision: int | None  # in Halvard's own tables only, as elsewhere it may be a commit
 
 
 def check_names(spec: StudySpec, chosen: Mapping[str, str]) -> None:
@@ -82,9 +83,11 @@ def match(
     spare = {at: loose(column) for at, column in enumerate(header) if at not in used and column}
     states = [at for at, column in spare.items() if column in STATES]
     violations = [at for at, column in spare.items() if column.startswith("system_attrs_constraints")]
-    if unused := [header[at] for at in spare if at not in states + violations]:
+    own = {column: at for at, column in spare.items()} if {"number", "phase"} <= set(spare.values()) else {}
+    understood = [*states, *violations, own.get("revision"), own.get("setaside")]
+    if unused := [header[at] for at in spare if at not in understood]:
         note(f"Columns not used: {_some(unused)}.")
-    return Columns(params, metrics, reverse, states, violations)
+    return Columns(params, metrics, reverse, states, violations, own.get("revision"))
 
 
 def _pairing(name: str, column: str, is_reversed: bool) -> str:

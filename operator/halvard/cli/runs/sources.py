@@ -51,7 +51,7 @@ def _file(path: Path, is_expected: Callable[[str], bool]) -> Table | dict[str, o
 def _own_folder(path: Path) -> Table:
     if not StudyFolder(path).holds_study():
         raise TableError("is a folder that holds no Halvard study; name a file in it")
-    return _table([trial_row(trial) for trial in StudyFolder(path).trials()])
+    return _own_table(StudyFolder(path).trials())
 
 
 def _own_json(text: str) -> Table:
@@ -59,7 +59,11 @@ def _own_json(text: str) -> Table:
         trials = TypeAdapter(list[Trial]).validate_json(f"[{text}]" if text.lstrip().startswith("{") else text)
     except ValidationError as error:
         raise TableError("is not the JSON that `halvard trials -o json` writes; save the runs as CSV") from error
-    return _table([trial_row(trial) for trial in trials])
+    return _own_table(trials)
+
+
+def _own_table(trials: Sequence[Trial]) -> Table:
+    return _table([trial_row(trial) | {"revision": trial.spec.revision} for trial in trials])
 
 
 def _chosen(studies: dict[str, optuna.Study], name: str | None) -> optuna.Study:
