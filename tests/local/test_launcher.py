@@ -41,7 +41,7 @@ def test_variables_expand_as_in_a_container() -> None:
 
 def test_the_working_directory(tmp_path: Path) -> None:
     def resolved(declared: str | None) -> Path:
-        return working_directory(TrialTemplate(working_dir=declared), tmp_path)
+        return working_directory(TrialTemplate(command=["train"], working_dir=declared), tmp_path)
 
     (tmp_path / "src").mkdir()
     assert resolved(None) == resolved("/only/in/the/image") == tmp_path
