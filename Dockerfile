@@ -1,6 +1,6 @@
 # Any image with Python 3.11 or later and its venv module will do.
 ARG BASE=python:3.13-slim
-FROM ${BASE}
+FROM ${BASE} AS dependencies
 
 ENV PATH=/opt/halvard/bin:$PATH PYTHONUNBUFFERED=1
 
@@ -14,11 +14,22 @@ RUN python3 -m venv /opt/halvard \
 RUN python3 -m compileall -q -x '/(test|tests|lib2to3|site-packages)/' \
     "$(python3 -c "import sysconfig; print(sysconfig.get_path('stdlib'))")"
 
+# Libraries ask for the user's name, and /etc/passwd has none for our id or for one that the platform assigns.
+ENV USER=halvard
+
+# The built-in trainers, for spec.task. EXTRAS="tabular torch" adds the neural networks.
+FROM dependencies AS tasks
+ARG EXTRAS=tabular
+RUN (python3 -c "import ctypes; ctypes.CDLL('libgomp.so.1')" 2>/dev/null \
+    || (apt-get update && apt-get install --yes --no-install-recommends libgomp1 && rm -rf /var/lib/apt/lists)) \
+    && python3 -c "import sys, tomllib; extras = tomllib.load(open('/usr/src/halvard/pyproject.toml', 'rb'))['project']['optional-dependencies']; print(*(need for name in sys.argv[1:] for need in extras[name]), sep='\n')" $EXTRAS \
+    | pip install --no-cache-dir --requirement /dev/stdin
 COPY . /usr/src/halvard
 RUN pip install --no-cache-dir --no-deps /usr/src/halvard
 
-# Libraries ask for the user's name, and /etc/passwd has none for this id or for one that the platform assigns.
-ENV USER=halvard
+FROM dependencies AS operator
+COPY . /usr/src/halvard
+RUN pip install --no-cache-dir --no-deps /usr/src/halvard
 USER 65532:65532
 ENTRYPOINT ["halvard"]
 CMD ["operator"]

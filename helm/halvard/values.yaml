@@ -25,6 +25,8 @@ workloads:
   - {kind: PipelineRun, group: tekton.dev, resource: pipelineruns}
 # An image with Python, which reads metric files beside a trial that has no worker. The operator's own if empty.
 readerImage: ""
+# The Dockerfile's target `tasks`, which runs spec.task. If empty, the operator's image with -tasks after its tag.
+taskImage: ""
 
 crds:
   # Install and upgrade the CRDs with the chart. An uninstall keeps them, and so every study.

@@ -55,6 +55,8 @@ class Assignment:
     restores: bool = True  # checkpoints made for a smaller `resource` still hold
     rungs: list[int | float] = field(default_factory=list)  # a function waits for a verdict at these
     count_reports: bool = False
+    grace: float | None = None  # seconds that it has to end in once it is asked to, if not the usual five
+    task: dict[str, Any] = field(default_factory=dict)  # for a built-in trainer
     prints_per_step: int | None = None  # how often earlier trials printed the objective in each step
 
 

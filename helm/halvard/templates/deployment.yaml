@@ -44,6 +44,7 @@ spec:
             - --lease={{ include "halvard.name" . }}
             - --identity=$(POD_NAME)
             - --reader-image={{ .Values.readerImage | default $image }}
+            - --task-image={{ .Values.taskImage | default (printf "%s-tasks" $image) }}
             - --workloads={{ range .Values.workloads }}{{ printf "%s.%s" .kind .group | trimSuffix "." }},{{ end }}
             {{- range .Values.watchNamespaces }}
             - --namespace={{ . }}

@@ -11,11 +11,20 @@ from halvard.api.study import Study
 from halvard.api.trial import Trial
 
 VALIDATIONS = "x-kubernetes-validations"
+SUPPLIED = ("objectives", "parameters")  # by a task
 
 
 def study_crd() -> dict[str, Any]:
     schema = _root(Study)
-    schema[VALIDATIONS] += map(_skipped_on_status_writes, schema["properties"]["spec"].pop(VALIDATIONS))
+    spec = schema["properties"]["spec"]
+    spec["required"] = [field for field in spec["required"] if field not in SUPPLIED]
+    schema[VALIDATIONS] += [
+        _validation(
+            f"spec.{field}", "is required, unless there is a task", f"has(self.spec.{field}) || has(self.spec.task)"
+        )
+        for field in SUPPLIED
+    ]
+    schema[VALIDATIONS] += map(_skipped_on_status_writes, spec.pop(VALIDATIONS))
     schema[VALIDATIONS] += [_validation(f"spec.{fixed.field}", fixed.message, fixed.cel) for fixed in fixed_fields()]
     columns = [
         _column("Phase", "string", ".status.phase"),
@@ -88,8 +97,9 @@ def _validation(field: str, message: str, cel: str) -> dict[str, str]:
 def _skipped_on_status_writes(validation: dict[str, str]) -> dict[str, Any]:
     """Moves a rule from `spec` to the root. There it can see that the status changed, and so that the spec did not."""
     rule = re.sub(r"\bself\b", "self.spec", validation["rule"])
+    unfilled = " || ".join(f"!has(self.spec.{field})" for field in SUPPLIED)  # the operator checks those
     return validation | {
-        "rule": f"(oldSelf.hasValue() && self.status != oldSelf.value().status) || ({rule})",
+        "rule": f"(oldSelf.hasValue() && self.status != oldSelf.value().status) || {unfilled} || ({rule})",
         "fieldPath": ".spec" + validation.get("fieldPath", ""),
         "optionalOldSelf": True,
     }

@@ -15,7 +15,7 @@ from halvard.api.study import Study
 
 LIVE = ("objectives.goal", "handPicked", "budget", "parallelism", "suspend", "publish")
 SPACE = ("parameters", "forbidden", "constraints")  # trials that still fit are kept
-PROGRAM = ("trial", "fidelity", "instances")  # `revisions` tells which changes to these start a revision
+PROGRAM = ("trial", "task", "fidelity", "instances")  # `revisions` tells which changes to these start a revision
 EDITABLE = (*LIVE, *PROGRAM)
 
 

@@ -60,12 +60,13 @@ def labels(study: Metadata, trial: TrialSpec) -> dict[str, str]:
 
 def digest(spec: StudySpec) -> str:
     """Of all that gives a result its meaning. Defaults are left out, so a field that Halvard gains changes nothing."""
-    models = {"trial": spec.trial, "fidelity": spec.fidelity, "instances": spec.instances}
+    models = {"trial": spec.trial, "fidelity": spec.fidelity, "instances": spec.instances, "task": spec.task}
     given: dict[str, Any] = {
         name: model.model_dump(mode="json", by_alias=True, exclude_defaults=True)
         for name, model in models.items()
         if model
     }
+    given.get("task", {}).pop("output", None)
     trial = given.pop("trial", {})
     given["trial"] = {field: value for field, value in trial.items() if field not in HOUSING} | {
         "podTemplate": _pod(trial.get("podTemplate", {}).get("spec", {})),

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from halvard.api import conditions, goals, knowledge, limits, methods, substitution
+from halvard.api import conditions, goals, knowledge, limits, methods, substitution, tasks, template
 from halvard.api.base import Model, Name, ObjectName, Positive
 from halvard.api.duration import Duration, duration_rule
 from halvard.api.forbidden import RULES as FORBIDDEN_RULES
@@ -13,6 +13,7 @@ from halvard.api.goals import Constraint, Objective
 from halvard.api.knowledge import HandPicked, WarmStart
 from halvard.api.parameters import Choices, Parameter
 from halvard.api.rules import Rule, Schema
+from halvard.api.tasks import Task
 from halvard.api.template import TrialTemplate
 
 Promotion = Literal["continue", "resume", "restart"]
@@ -192,6 +193,7 @@ class StudySpec(Model):
     storage: Storage | None = None
     publish: Publish | None = None
     trial: TrialTemplate | None = None
+    task: Task | None = None
 
     rules = (
         Rule(
@@ -238,6 +240,8 @@ class StudySpec(Model):
             "(self.trial.nodes == 1 && (has(self.trial.command) || has(self.trial.__function__)))",
             lambda spec: spec.search.scheduler != "pbt" or not (spec.trial and spec.trial.is_workload),
         ),
+        *template.RULES,
+        *tasks.RULES,
         *goals.RULES,
         *methods.RULES,
         *conditions.RULES,
@@ -246,6 +250,11 @@ class StudySpec(Model):
         *substitution.RULES,
         *limits.RULES,
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in(cls, written: object) -> object:
+        return tasks.filled(written)
 
     @property
     def promotion(self) -> Promotion:

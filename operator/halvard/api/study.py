@@ -7,6 +7,7 @@ from pydantic import Field
 from halvard.api.base import Metadata, Model, Params
 from halvard.api.rules import Rule
 from halvard.api.spec import StudySpec
+from halvard.api.tasks import TaskStatus
 
 StudyPhase = Literal["Pending", "Running", "Suspended", "Succeeded", "Failed"]
 
@@ -94,6 +95,7 @@ class StudyStatus(Model):
     best: Best | None = None
     front: list[Best] | None = None
     """With several objectives, the trials that no other beats on all of them: at most 32, spread along the front."""
+    task: TaskStatus | None = None
     next_trial: int = 0
     """The number that the next new trial gets."""
     full_trainings: float = 0
@@ -123,8 +125,15 @@ class Study(Model):
         Rule(
             "spec.trial",
             "is required; give the command or function that each trial runs",
-            "has(self.spec.trial)",
+            "has(self.spec.trial) || has(self.spec.task)",
             lambda study: study.spec.trial is not None,
+        ),
+        Rule(
+            "spec.storage",
+            "is required on a cluster for a task; name a claim that holds the data, and will hold the model",
+            "!has(self.spec.task) || has(self.spec.storage)",
+            lambda study: not study.spec.task or study.spec.storage,
+            cluster_only=True,
         ),
         Rule(
             "spec.warmStart",

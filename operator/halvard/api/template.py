@@ -141,12 +141,6 @@ class TrialTemplate(Model):
     # `function` and `namespace` are reserved words in CEL, which the API server escapes with underscores.
     rules = (
         Rule(
-            "command",
-            "is needed, or else args, function or resource; give a program to run, or a module:function to call",
-            "has(self.command) || has(self.args) || has(self.__function__) || has(self.resource) || has(self.env)",
-            lambda trial: _gives(trial, "command", "args", "function", "resource", "env"),
-        ),
-        Rule(
             "function",
             "cannot go with command, args, nodes or metrics; remove them, or run the function's script as a command",
             "!has(self.__function__) || !(has(self.command) || has(self.args) || has(self.metrics) || self.nodes > 1)",
@@ -193,13 +187,6 @@ class TrialTemplate(Model):
             _unreadable,
         ),
         Rule(
-            "reuse",
-            "and perWorker need a worker, and so a command or function on one node; remove them",
-            "(self.nodes == 1 && (has(self.command) || has(self.__function__))) || "
-            "(self.perWorker == 1 && !self.?reuse.orValue(false))",
-            lambda trial: not trial.is_workload or (trial.per_worker == 1 and not trial.reuse),
-        ),
-        Rule(
             "function",
             "must be module:function; for main in train.py, write train:main",
             f"!has(self.__function__) || "
@@ -222,14 +209,6 @@ class TrialTemplate(Model):
             f"self.podTemplate.spec.containers.all(c, c.name != '{CONTAINER}' || !(has(c.command) || has(c.args)))",
             lambda trial: not {"command", "args"} & trial.container.keys(),
         ),
-        Rule(
-            "image",
-            "is required on a cluster; name an image that has your code",
-            "has(self.image) || has(self.resource) || (self.?podTemplate.?spec.?containers.hasValue() && "
-            f"self.podTemplate.spec.containers.exists(c, c.name == '{CONTAINER}' && has(c.image)))",
-            lambda trial: trial.image or trial.resource or "image" in trial.container,
-            cluster_only=True,
-        ),
     )
 
     @property
@@ -237,6 +216,10 @@ class TrialTemplate(Model):
         """What `podTemplate` says about the container that trains."""
         containers = (self.pod_template or {}).get("spec", {}).get("containers", [])
         return next((container for container in containers if container["name"] == CONTAINER), {})
+
+    @property
+    def has_image(self) -> bool:
+        return bool(self.image) or "image" in self.container
 
     @property
     def argv(self) -> list[str]:
@@ -250,3 +233,31 @@ class TrialTemplate(Model):
     @property
     def reuses_workers(self) -> bool:
         return self.function is not None if self.reuse is None else self.reuse
+
+
+# These are the spec's, since a task supplies the function and the image.
+RULES = (
+    Rule(
+        "trial.command",
+        "is needed, or else args, function or resource; give a program to run, or a module:function to call",
+        "!has(self.trial) || has(self.task) || has(self.trial.command) || has(self.trial.args) || "
+        "has(self.trial.__function__) || has(self.trial.resource) || has(self.trial.env)",
+        lambda spec: not spec.trial or _gives(spec.trial, "command", "args", "function", "resource", "env"),
+    ),
+    Rule(
+        "trial.reuse",
+        "and perWorker need a worker, and so a command or function on one node; remove them",
+        "!has(self.trial) || (self.trial.perWorker == 1 && !self.trial.?reuse.orValue(false)) || "
+        "(self.trial.nodes == 1 && (has(self.trial.command) || has(self.trial.__function__) || has(self.task)))",
+        lambda spec: not (spec.trial and spec.trial.is_workload and (spec.trial.per_worker > 1 or spec.trial.reuse)),
+    ),
+    Rule(
+        "trial.image",
+        "is required on a cluster; name an image that has your code",
+        "!has(self.trial) || has(self.task) || has(self.trial.image) || has(self.trial.resource) || "
+        "(self.trial.?podTemplate.?spec.?containers.hasValue() && "
+        f"self.trial.podTemplate.spec.containers.exists(c, c.name == '{CONTAINER}' && has(c.image)))",
+        lambda spec: spec.task or not spec.trial or spec.trial.resource or spec.trial.has_image,
+        cluster_only=True,
+    ),
+)

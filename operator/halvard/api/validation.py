@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, TypeVar
 
+from halvard.api import tasks
 from halvard.api.base import Model
 from halvard.api.edits import fixed_fields
 from halvard.api.rules import Problem, join
@@ -48,6 +49,10 @@ def refuse(problems: Iterable[Problem]) -> None:
 
 def _parse(kind: type[M], data: object, path: str, *, on_cluster: bool) -> M:
     data = _plain(data)
+    if kind is StudySpec:
+        data = tasks.filled(data)
+    elif isinstance(data, dict) and "spec" in data:
+        data = data | {"spec": tasks.filled(data["spec"])}
     refuse(shape_problems(data, schema_of(kind), path))
     model = kind.model_validate(data)
     problems = list(_broken_rules(model, path, cluster_only=False))

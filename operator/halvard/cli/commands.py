@@ -133,6 +133,7 @@ def logs(study: str, namespace: str | None, context: str | None, trial: int | No
     help="The kinds that trial.resource may have, such as Job.batch.  [default: the well-known ones]",
 )
 @click.option("--reader-image", help="One with Python, to read a workload's metric files.  [default: the trial's]")
+@click.option("--task-image", help="The one with the built-in trainers, for spec.task.")
 def operator(
     namespaces: tuple[str, ...],
     port: int,
@@ -141,9 +142,10 @@ def operator(
     identity: str | None,
     workloads: str | None,
     reader_image: str | None,
+    task_image: str | None,
 ) -> None:
     """Run the studies of a cluster."""
     from halvard.kube.policy import Policy
     from halvard.kube.replica import run
 
-    run(list(namespaces), port, key_secret, lease, identity, Policy.of(workloads, reader_image))
+    run(list(namespaces), port, key_secret, lease, identity, Policy.of(workloads, reader_image, task_image))

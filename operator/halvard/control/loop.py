@@ -15,6 +15,7 @@ from halvard.api.study import Study, StudyPhase, StudyStatus
 from halvard.api.trial import Trial
 from halvard.control import past, publication, recovery, status, succession
 from halvard.control.assignment import assign
+from halvard.control.chores import Chore, Chores
 from halvard.control.clock import Clock
 from halvard.control.ledger import Ledger, write_all
 from halvard.control.pool import Pool
@@ -40,6 +41,7 @@ class StudyLoop:
         self._study, self._store, self._launcher, self._archive = study, store, launcher, archive
         self._publisher = Publisher(store, study.status)
         self._runs: list[Run] = []
+        self._chore: Chore | None = None  # the one that is under way
         self._veterans: set[str] = set()  # workers that have run a trial
         self._wake = asyncio.Event()
         self._interrupted = False
@@ -124,13 +126,11 @@ class StudyLoop:
         adopted = await recovery.adopt(workers, current)
         next_trial = max([stored.next_trial, *(trial.spec.number + 1 for trial in trials)])
 
-        def rebuild() -> Search:
-            known = [*succession.legacy(spec, revision, trials), *earlier]
-            return Search(spec, current, next_trial, known, earlier=len(trials) - len(current))
-
-        self._search = await in_thread(rebuild)
-        self._thinker = Thinker(self._search, self._tasks)
-        self._ledger = Ledger(self._study.metadata, revision, self._search.history, self._store, current)
+        self._chores = Chores(revision.number, stored.task)
+        self._publisher.task = self._chores.status
+        known = [*await in_thread(partial(succession.legacy, spec, revision, trials)), *earlier]
+        self._new_search = partial(Search, next_trial=next_trial, past=known, earlier=len(trials) - len(current))
+        await self._build(current)
         for number in self._search.history.phases["Running"].keys() - adopted.keys():
             self._search.repeat(number, Cause("WorkerGone", "Its worker was gone when the study was taken up again."))
         for number, worker in adopted.items():
@@ -139,19 +139,28 @@ class StudyLoop:
             if worker not in adopted.values():
                 self._pool.dismiss(worker)
 
+    async def _build(self, trials: list[Trial]) -> None:
+        search = await in_thread(partial(self._new_search, self._chores.searched(self._study.spec), trials))
+        self._search, self._thinker = search, Thinker(search, self._tasks)
+        self._ledger = Ledger(self._study.metadata, self._revision, search.history, self._store, trials)
+
     async def _step(self) -> bool:
         """Starts and stops what the state calls for. False once nothing is left running or to run."""
         self._wake.clear()
+        if self._chore or (not self._stoppage() and self._chores.due(self._study, self._search) == "survey"):
+            return self._step_with_chore()
         search, pool = self._search, self._pool
-        self._clock.inform(search, self._study.spec)
+        self._clock.inform(search, self._chores.searched(self._study.spec))
         while not self._recall() and pool.idle and len(self._runs) < self._study.spec.parallelism:
             if not (job := await self._thinker.next_job()):
                 break
             self._begin(job.trial, pool.take())
-            self._clock.inform(search, self._study.spec)
+            self._clock.inform(search, self._chores.searched(self._study.spec))
         if recall := self._recall():
             for run in self._runs:
                 run.recall(recall, self._tasks)
+        if not self._stoppage() and self._chores.due(self._study, search):
+            return self._step_with_chore()
         room = 0 if recall else max(0, self._study.spec.parallelism - len(self._runs))
         if not (recall or room):
             self._thinker.prepare()
@@ -159,21 +168,53 @@ class StudyLoop:
         pool.resize(wanted, room, LINGER if self._runs and search.history.phases["Paused"] else 0)
         return bool(self._runs or len(pool) or wanted)
 
+    def _step_with_chore(self) -> bool:
+        """The other workers start during the survey, and go during the finish."""
+        if not self._chore and not self._runs and self._pool.idle:
+            self._chore = self._chores.due(self._study, self._search)
+            self._tasks.create_task(self._do_chore(self._pool.take()))
+        workers = self._study.spec.parallelism if not self._chores.status else 1
+        self._pool.resize(workers - bool(self._chore), workers - bool(self._chore), 0)
+        return True
+
+    async def _do_chore(self, worker: Worker) -> None:
+        assert self._chore
+        study, elapsed = self._study, self._clock.active_seconds
+        try:
+            async with self._launcher.workspace(0) as workspace:
+                failure = await self._chores.do(
+                    self._chore, study, self._search, worker, workspace, elapsed, self._stoppage
+                )
+        except WorkerLostError:
+            self._pool.dismiss(worker)
+        else:
+            self._refusal = self._refusal or failure
+            if self._chore == "survey" and self._chores.status:
+                await self._build([])
+                self._publisher.task = self._chores.status
+                await self._publish_progress()  # so that a study with trials is never surveyed again
+            (self._pool.offer if self._launcher.reusable(worker) else self._pool.dismiss)(worker)
+        self._publisher.task, self._chore = self._chores.status, None
+        self._wake.set()
+
     def _refuse(self, cause: Cause) -> None:
         self._refusal = cause
 
     def _recall(self) -> Cause | None:
         """Why running trials must stop now."""
+        return self._stoppage() or self._search.halted
+
+    def _stoppage(self) -> Cause | None:
         if self._refusal:
             return self._refusal
         if self._interrupted:
             return INTERRUPTED
-        return status.SUSPENDED if self._study.spec.suspend else self._search.halted
+        return status.SUSPENDED if self._study.spec.suspend else None
 
     def _ending(self) -> Ending | None:
         if self._refusal:
             return Ending(self._refusal.reason, self._refusal.message, failed=True)
-        return self._search.ending
+        return None if self._chores.due(self._study, self._search) else self._search.ending
 
     def _begin(self, number: int, worker: Worker, adopted: bool = False) -> None:
         run = Run(self._search, self._search.history.records[number], worker)
@@ -190,6 +231,7 @@ class StudyLoop:
         try:
             async with self._launcher.workspace(trial.number) as workspace:
                 assignment = assign(self._study, self._search, trial, workspace, self._prints_per_step)
+                assignment = self._chores.instruct(assignment, self._study.spec, self._clock.active_seconds)
                 await worker.start(assignment)
                 result = await run.follow(entry)
         except WorkerLostError as loss:

@@ -13,6 +13,7 @@ CLOCK_INTERVAL = 30  # seconds: how stale `activeSeconds` may get when nothing e
 class Publisher:
     def __init__(self, store: Store, stored: StudyStatus) -> None:
         self._store, self.stored = store, stored
+        self.task = stored.task  # goes out with the next report
         self._writing = asyncio.Lock()
 
     async def declare(self, generation: int | None, phase: StudyPhase, facts: status.Facts) -> None:
@@ -32,7 +33,7 @@ class Publisher:
     ) -> None:
         async with self._writing:
             old, (phase, facts) = self.stored, state
-            new = status.progress(old, search, revision, seconds, held)
+            new = status.progress(old, search, revision, seconds, held).model_copy(update={"task": self.task})
             new = status.state(new, study.metadata.generation, phase, facts | status.advice(search))
             only_the_clock = new.model_copy(update={"active_seconds": old.active_seconds}) == old
             if last or not only_the_clock or new.active_seconds >= old.active_seconds + CLOCK_INTERVAL:

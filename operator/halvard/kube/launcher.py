@@ -27,7 +27,7 @@ async def stop_everything(api: Api, study: Metadata, policy: Policy) -> None:
 
 class ClusterLauncher:
     def __init__(self, api: Api, study: Study, signing_key: bytes, policy: Policy) -> None:
-        self._site = Site(api, study, policy)
+        self._site = Site(api, policy.applied_to(study), policy)
         self._workers, self._workloads = WorkerLauncher(self._site, signing_key), WorkloadLauncher(self._site)
         self._lacks_python = False
 
@@ -39,6 +39,7 @@ class ClusterLauncher:
 
     def update(self, study: Study) -> None:
         """After an edit to the pods' description, those that exist finish their trials and are replaced."""
+        study = self._site.policy.applied_to(study)
         if pods.shape(study) != pods.shape(self._site.study):
             self._site.has_accepted, self._site.refusal, self._lacks_python = False, None, False
         self._site.study = study
@@ -54,6 +55,9 @@ class ClusterLauncher:
         return [*workers, *await self._workloads.existing(found)]
 
     async def launch(self) -> Worker:
+        if self._site.study.spec.task and not self._site.trial.has_image:
+            remedy = "Set the chart's taskImage, or name one in spec.trial.image."
+            raise CannotRunError(Cause("NoTaskImage", f"No image is known for the built-in trainers. {remedy}"))
         if not (self._site.trial.is_workload or self._lacks_python):
             try:
                 return await self._workers.launch()

@@ -7,6 +7,7 @@ import json
 from halvard.api import names
 from halvard.api.base import GROUP
 from halvard.api.study import Study
+from halvard.api.tasks import STORAGE_MOUNT as STORAGE_MOUNT
 from halvard.api.template import CONTAINER, TrialTemplate
 from halvard.control.assignment import fixed_env
 from halvard.kube import bundle, children
@@ -18,7 +19,6 @@ GPU = "nvidia.com/gpu"
 SHAPE = f"{GROUP}/shape"
 SLOTS = f"{GROUP}/slots"
 WORKER_MOUNT = "/halvard/worker"
-STORAGE_MOUNT = "/halvard/storage"
 PYTHON = "python3"
 WORKER_COMMAND = (PYTHON, f"{WORKER_MOUNT}/{bundle.FILE}")
 QUEUE_LABEL = "kueue.x-k8s.io/queue-name"

@@ -32,6 +32,7 @@ class Trial:
         self.resource: Any = assignment.resource  # an int, a float for a fraction, or None with no fidelity
         self.directory: Path = Path(assignment.directory)
         self.restored: Path | None = saved.folder if saved else None
+        self.task = assignment.task  # only the built-in trainers have one
 
         self._assignment = assignment
         self._channel = channel

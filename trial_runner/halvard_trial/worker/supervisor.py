@@ -144,7 +144,7 @@ class Supervisor:
         while not job.advance():
             if ending := job.wish() or self._reason_to_end(run, deadline):
                 job.ask_to_end(ending)
-                deadline = time.monotonic() + GRACE_SECONDS
+                deadline = time.monotonic() + (run.assignment.grace or GRACE_SECONDS)
                 while not (job.advance() or self._is_abandoned or time.monotonic() >= deadline):
                     self._events.wait(deadline)
                 return ending
