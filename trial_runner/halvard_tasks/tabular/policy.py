@@ -1,0 +1,45 @@
+"""The choices about the search itself, from the survey's facts and the means. Only the standard library is used."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from halvard_tasks.contract import Facts, Means, Params
+from halvard_tasks.tabular.starters import starters
+
+STAGES = 5
+
+
+@dataclass(frozen=True)
+class Plan:
+    folds: int  # a multiple of STAGES, or 1 for a holdout
+    models: list[str]
+    features: list[str]
+    first: list[Params]
+    rounds: int  # of ensemble selection; 1 keeps the best trial alone
+    reserve: float  # seconds for the finish
+
+
+def plan(task: dict[str, Any], facts: Facts, means: Means) -> Plan:
+    """The survey and the operator each call this, and must get the same answer."""
+    rows, seconds = facts["rows"], means.seconds or math.inf
+    cells = rows * (facts["columns"] + 10) * (facts["classes"] if facts["classes"] > 2 else 1)
+    load = cells / min(seconds, 3600)  # one core boosts through a table of some 300,000 cells in a second
+    validation = task.get("validation", "auto")
+    holdout = validation == "holdout" or (validation == "auto" and load > 40_000)
+    models = ["lightgbm", "linear", "mlp"]
+    if load < 40_000:
+        models += ["extra_trees", "random_forest"]
+    if rows <= 10_000:
+        models += ["svm", "knn"]
+    features = ["none", "nonlinear", "transforms", "selection"] if load < 3000 else ["none"]
+    return Plan(
+        folds=1 if holdout else STAGES,
+        models=task.get("models") or models,
+        features=features,
+        first=starters(facts),
+        rounds=40,
+        reserve=0.7 + min(seconds, 3600) * 0.02 + rows * 2e-6 + bool(means.limits),
+    )
