@@ -1,0 +1,1 @@
+"""Neural networks for tables. `space` needs only the standard library; the other modules need PyTorch."""
