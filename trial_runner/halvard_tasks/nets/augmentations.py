@@ -1,4 +1,4 @@
-"""Ways to disturb a batch. Inputs are standardised, targets are one-hot or standardised, and `strength` is in (0, 1]."""
+"""Ways to disturb a batch. Inputs are standardised, targets one-hot or standardised, and `strength` in (0, 1]."""
 
 from __future__ import annotations
 
