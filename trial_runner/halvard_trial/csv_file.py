@@ -56,11 +56,19 @@ def decode(content: bytes) -> str:
 
 def parse(text: str, is_expected: Callable[[str], bool]) -> Table:
     """The header is the row with the most expected names, and that also settles the separator."""
-    declared = _DECLARATION.match(text)
-    candidates = [(row, mark) for mark in (declared[1] if declared else SEPARATORS) for row in _top(text, mark)]
+    candidates = [(row, mark) for mark in separators(text) for row in top(text, mark)]
     if not candidates:
         raise TableError("has no header; its first row must name the columns, with every quote closed")
     header, separator = max(candidates, key=lambda found: _likeness(found[0].cells, is_expected))
+    return Table(header.cells, below(header, text, separator), separator)
+
+
+def separators(text: str) -> str:
+    """Those that it may have."""
+    return declared[1] if (declared := _DECLARATION.match(text)) else SEPARATORS
+
+
+def below(header: Row, text: str, separator: str) -> list[Row]:
     width, rows = len(header.cells), []
     for line, cells in _rows(text, separator):
         if line <= header.line or cells == header.cells:  # files that were joined repeat it
@@ -69,14 +77,14 @@ def parse(text: str, is_expected: Callable[[str], bool]) -> Table:
             remedy = f"put quotes around any that hold {separator!r}"
             raise TableError(f"line {line} has {len(cells)} cells and the header {width}; {remedy}")
         rows.append(Row(line, cells[:width] + [""] * (width - len(cells))))
-    return Table(header.cells, rows, separator)
+    return rows
 
 
 def _likeness(cells: list[str], is_expected: Callable[[str], bool]) -> tuple[int, int]:
     return sum(map(is_expected, cells)), sum(cell[:1].isalpha() for cell in cells)
 
 
-def _top(text: str, separator: str) -> Iterator[Row]:
+def top(text: str, separator: str) -> Iterator[Row]:
     with suppress(TableError):  # quotes make no sense with the wrong separator
         yield from islice(_rows(text, separator), HEADER_WITHIN)
 

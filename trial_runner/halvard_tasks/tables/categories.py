@@ -1,0 +1,45 @@
+"""The categories of a column, and which of them a later value is."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+class Categories:
+    def __init__(self, column: Any) -> None:
+        labels = sorted({_label(value) for value in _factors(column)[1]} - {""})
+        self.dtype = pd.CategoricalDtype(labels)
+        self._exact = {label: code for code, label in enumerate(labels)}
+        self._loose: dict[str, int] = {}
+        for code, key in enumerate(map(_loose, labels)):
+            self._loose[key] = -1 if key in self._loose else code
+
+    def of(self, column: Any) -> Any:
+        """A value that was not seen in training is missing."""
+        places, values = _factors(column)
+        codes = [self._code(_label(value)) for value in values]
+        return pd.Categorical.from_codes(np.array([*codes, -1])[places], dtype=self.dtype, validate=False)
+
+    def _code(self, label: str) -> int:
+        return self._exact[label] if label in self._exact else self._loose.get(_loose(label), -1)
+
+
+def _factors(column: Any) -> tuple[Any, list[Any]]:
+    try:
+        places, values = column.array.factorize()
+    except TypeError:  # cells such as dictionaries, which have no hash
+        places, values = column.astype("string").array.factorize()
+    return places, values.tolist()
+
+
+def _label(value: Any) -> str:
+    """One missing cell turns a column's 7 into 7.0."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value).strip()
+
+
+def _loose(label: str) -> str:
+    """Other programs save True as TRUE, and 07 as 7."""
+    return label.casefold().lstrip("0").removesuffix(".0")

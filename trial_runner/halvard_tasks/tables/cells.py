@@ -1,0 +1,46 @@
+"""What the readers of numbers and of dates share. A column is a pyarrow array of text."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from halvard_trial.csv_numbers import is_blank
+
+
+class AmbiguousError(ValueError):
+    """Cells could be read in two ways, and nothing says which."""
+
+
+def cleaned(column: Any) -> Any:
+    """Without the spaces around its cells, and with nulls where nothing else is left."""
+    trimmed = pc.utf8_trim_whitespace(column)
+    return pc.if_else(pc.equal(trimmed, ""), None, trimmed)
+
+
+def without_blanks(column: Any) -> Any:
+    """With nulls for the spellings of a missing value that it is seen to use."""
+    blanks = [cell for cell in _spread(column, 1000) if is_blank(cell)]
+    return pc.if_else(pc.is_in(column, pa.array(blanks, column.type)), None, column) if blanks else column
+
+
+def sample(column: Any, size: int = 100) -> list[str]:
+    """Different cells from all over the column, none of them blank."""
+    return [cell for cell in map(str.strip, _spread(column, size)) if not is_blank(cell)]
+
+
+def each(column: Any, values: Mapping[str, Any], kind: Any) -> Any:
+    """Each cell's value, or null if it has none."""
+    return pa.array(list(values.values()), kind).take(pc.index_in(column, pa.array(list(values), column.type)))
+
+
+def _spread(column: Any, size: int) -> list[str]:
+    present = column.drop_null() if 2 * column.null_count > len(column) else column
+    places = np.linspace(0, len(present) - 1, min(size, len(present))).astype(int)
+    if len(present) > size:  # `take` would first join the column's chunks
+        return list(dict.fromkeys(cell for place in places.tolist() if (cell := present[place].as_py())))
+    return list(dict.fromkeys(filter(None, present.to_pylist())))
