@@ -1066,10 +1066,6 @@ spec:
                     description: Anything else that a pod's `metadata` and `spec` can say. The container named `trial`
                       trains.
                 x-kubernetes-validations:
-                - rule: has(self.command) || has(self.args) || has(self.__function__) || has(self.resource) || has(self.env)
-                  message: is needed, or else args, function or resource; give a program to run, or a module:function
-                    to call
-                  fieldPath: .command
                 - rule: '!has(self.__function__) || !(has(self.command) || has(self.args) || has(self.metrics) ||
                     self.nodes > 1)'
                   message: cannot go with command, args, nodes or metrics; remove them, or run the function's script
@@ -1094,10 +1090,6 @@ spec:
                   message: and failedWhen are needed unless the kind is one of Job, JobSet, TrainJob, PyTorchJob,
                     TFJob, XGBoostJob, MPIJob, Workflow, PipelineRun
                   fieldPath: .succeededWhen
-                - rule: (self.nodes == 1 && (has(self.command) || has(self.__function__))) || (self.perWorker ==
-                    1 && !self.?reuse.orValue(false))
-                  message: and perWorker need a worker, and so a command or function on one node; remove them
-                  fieldPath: .reuse
                 - rule: '!has(self.__function__) || (self.__function__.matches(''^[A-Za-z0-9_-]+([.][A-Za-z0-9_-]+)*:[A-Za-z_][A-Za-z0-9_]*([.][A-Za-z_][A-Za-z0-9_]*)*$'')
                     && !self.__function__.contains(''.py:''))'
                   message: must be module:function; for main in train.py, write train:main
@@ -1114,13 +1106,184 @@ spec:
                     c.name != ''trial'' || !(has(c.command) || has(c.args)))'
                   message: the container named trial cannot set command or args; move them to spec.trial
                   fieldPath: .podTemplate.spec.containers
-                - rule: has(self.image) || has(self.resource) || (self.?podTemplate.?spec.?containers.hasValue()
-                    && self.podTemplate.spec.containers.exists(c, c.name == 'trial' && has(c.image)))
-                  message: is required on a cluster; name an image that has your code
-                  fieldPath: .image
+              task:
+                type: object
+                description: A built-in trainer, in place of `objectives`, `parameters` and a program of your own.
+                properties:
+                  tabular:
+                    type: object
+                    description: Predict one column of a table from the others.
+                    properties:
+                      data:
+                        type: string
+                        minLength: 1
+                        maxLength: 4096
+                        description: 'A CSV, Parquet or Excel file: on `storage`, or locally beside the manifest.'
+                      target:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The column to predict.
+                      problem:
+                        type: string
+                        enum:
+                        - auto
+                        - classification
+                        - regression
+                        description: '`auto` goes by the target''s values.'
+                        default: auto
+                      ignore:
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                          maxLength: 1024
+                        maxItems: 1000
+                        description: Columns to leave out.
+                      group:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: Rows that share this column's value stay on one side of every split.
+                      time:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: Split by this column, so that models are always judged on later rows.
+                      sensitive:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The column whose groups `fairness_gap` compares.
+                      validation:
+                        type: string
+                        enum:
+                        - auto
+                        - holdout
+                        - cv
+                        description: 'How trials are judged: on one held-out part, or by cross-validation.'
+                        default: auto
+                      testFraction:
+                        type: number
+                        minimum: 0
+                        maximum: 0.5
+                        description: The share of rows that is kept from the search, and scored once at the end.
+                        default: 0.1
+                      models:
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                          maxLength: 1024
+                        minItems: 1
+                        maxItems: 16
+                        description: The kinds of model to try. The default is those that suit the data and the
+                          budget.
+                      related:
+                        type: array
+                        items:
+                          type: object
+                          description: A further table, whose rows are summed up into features.
+                          properties:
+                            data:
+                              type: string
+                              minLength: 1
+                              maxLength: 4096
+                              description: Its file. The name without the extension is the table's name.
+                            key:
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                              description: The column that joins it to its parent.
+                            parent:
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                              description: The related table that it joins. The default is the main one.
+                            parentKey:
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                              description: That column's name in the parent, if it is another.
+                            time:
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                              description: When each row became known. Only those from before the main row's `time`
+                                are used.
+                          required:
+                          - data
+                          - key
+                        maxItems: 16
+                        description: Tables that join this one.
+                    required:
+                    - data
+                    - target
+                    x-kubernetes-validations:
+                    - rule: '!has(self.time) || !has(self.group)'
+                      message: cannot go with group; keep one way to split
+                      fieldPath: .time
+                  forecasting:
+                    type: object
+                    description: Forecast one column of a table, for one series or many.
+                    properties:
+                      data:
+                        type: string
+                        minLength: 1
+                        maxLength: 4096
+                        description: 'A CSV, Parquet or Excel file with a row for each series and time: on `storage`,
+                          or beside the manifest.'
+                      target:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The column to forecast.
+                      time:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The column with each row's date, time or period number.
+                      horizon:
+                        type: integer
+                        minimum: 1
+                        maximum: 10000
+                        description: How many periods ahead.
+                      series:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The column that tells the series apart.
+                      season:
+                        type: integer
+                        minimum: 1
+                        maximum: 10000
+                        description: 'The periods in a season. The default follows from the dates: 12 for months,
+                          7 for days.'
+                      models:
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                          maxLength: 1024
+                        minItems: 1
+                        maxItems: 16
+                        description: The kinds of model to try. The default is those that suit the data and the
+                          budget.
+                    required:
+                    - data
+                    - target
+                    - time
+                    - horizon
+                  output:
+                    type: string
+                    minLength: 1
+                    maxLength: 4096
+                    description: Where to save the model, as `data` is given. The default is `model.halvard` beside
+                      the study's trials.
+                x-kubernetes-validations:
+                - rule: '[has(self.tabular), has(self.forecasting)].exists_one(given, given)'
+                  message: needs exactly one of tabular and forecasting
             required:
-            - objectives
-            - parameters
             - budget
           status:
             type: object
@@ -1316,6 +1479,38 @@ spec:
                   - metrics
                 description: 'With several objectives, the trials that no other beats on all of them: at most 32,
                   spread along the front.'
+              task:
+                type: object
+                description: How far a built-in trainer has got.
+                properties:
+                  revision:
+                    type: integer
+                    description: The revision that this describes.
+                  data:
+                    type: object
+                    additionalProperties:
+                      type: number
+                    description: What was found in the data, such as its rows and columns.
+                  notes:
+                    type: string
+                    description: What to know about the data, such as columns that were left out.
+                  model:
+                    type: string
+                    description: 'The saved model, once the search has ended: on `storage`, or on this machine.'
+                  generation:
+                    type: integer
+                    description: The generation of the spec that the model was made for.
+                  scores:
+                    type: object
+                    additionalProperties:
+                      type: number
+                    description: The model's scores, on the test split and in validation.
+                  summary:
+                    type: string
+                    description: What the model is made of.
+                required:
+                - revision
+                - data
               nextTrial:
                 type: integer
                 description: The number that the next new trial gets.
@@ -1335,146 +1530,189 @@ spec:
         required:
         - spec
         x-kubernetes-validations:
-        - rule: has(self.spec.trial)
+        - rule: has(self.spec.trial) || has(self.spec.task)
           message: is required; give the command or function that each trial runs
           fieldPath: .spec.trial
+        - rule: '!has(self.spec.task) || has(self.spec.storage)'
+          message: is required on a cluster for a task; name a claim that holds the data, and will hold the model
+          fieldPath: .spec.storage
         - rule: '!has(self.spec.warmStart) || self.spec.warmStart.all(w, !has(w.study) || w.study != self.metadata.name)'
           message: names this study itself; name an earlier one, or give this one a new name
           fieldPath: .spec.warmStart
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.fidelity) || self.spec.parameters.all(p,
-            p.name != self.spec.fidelity.name))
+        - rule: has(self.spec.objectives) || has(self.spec.task)
+          message: is required, unless there is a task
+          fieldPath: .spec.objectives
+        - rule: has(self.spec.parameters) || has(self.spec.task)
+          message: is required, unless there is a task
+          fieldPath: .spec.parameters
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!has(self.spec.fidelity) || self.spec.parameters.all(p, p.name != self.spec.fidelity.name))
           message: is also the name of a parameter; remove that parameter, as the scheduler sets the fidelity
           fieldPath: .spec.fidelity.name
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (has(self.spec.fidelity) || has(self.spec.instances)
-            || self.spec.search.scheduler in ['auto', 'none'])
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (has(self.spec.fidelity) || has(self.spec.instances) || self.spec.search.scheduler in ['auto', 'none'])
           message: needs a resource to cut short; add spec.fidelity, or use scheduler none
           fieldPath: .spec.search.scheduler
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!(self.spec.search.scheduler in
-            ['halving', 'hyperband', 'bohb', 'priorband']) || self.spec.?fidelity.?promotion.orValue('') != 'continue')
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!(self.spec.search.scheduler in ['halving', 'hyperband', 'bohb', 'priorband']) || self.spec.?fidelity.?promotion.orValue('')
+            != 'continue')
           message: cannot be continue under halving, hyperband, bohb or priorband, which make trials wait; use restart
             or resume, or scheduler asha or adaptive
           fieldPath: .spec.fidelity.promotion
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (self.spec.search.scheduler !=
-            'median' || !has(self.spec.fidelity) || (self.spec.fidelity.?promotion.orValue('continue') == 'continue'
-            && !(self.spec.fidelity.min != double(int(self.spec.fidelity.min)) || self.spec.fidelity.max != double(int(self.spec.fidelity.max)))))
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (self.spec.search.scheduler != 'median' || !has(self.spec.fidelity) || (self.spec.fidelity.?promotion.orValue('continue')
+            == 'continue' && !(self.spec.fidelity.min != double(int(self.spec.fidelity.min)) || self.spec.fidelity.max
+            != double(int(self.spec.fidelity.max)))))
           message: median can only stop running trials; use promotion continue with whole numbers, or asha or adaptive
           fieldPath: .spec.search.scheduler
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (has(self.spec.storage) || !has(self.spec.fidelity)
-            || (self.spec.search.scheduler != 'pbt' && self.spec.fidelity.?promotion.orValue('') != 'resume'))
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (has(self.spec.storage) || !has(self.spec.fidelity) || (self.spec.search.scheduler != 'pbt' && self.spec.fidelity.?promotion.orValue('')
+            != 'resume'))
           message: is required on a cluster for promotion resume, and so for pbt; name a claim for the checkpoints
           fieldPath: .spec.storage
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (self.spec.search.scheduler !=
-            'pbt' || !has(self.spec.trial) || (self.spec.trial.nodes == 1 && (has(self.spec.trial.command) || has(self.spec.trial.__function__))))
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (self.spec.search.scheduler != 'pbt' || !has(self.spec.trial) || (self.spec.trial.nodes == 1 && (has(self.spec.trial.command)
+            || has(self.spec.trial.__function__))))
           message: pbt needs a worker to copy checkpoints, and so a command or function on one node; use another
           fieldPath: .spec.search.scheduler
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.objectives) ||
-            self.spec.objectives.all(a, self.spec.objectives.exists_one(b, b.metric == a.metric)))
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!has(self.spec.trial) || has(self.spec.task) || has(self.spec.trial.command) || has(self.spec.trial.args)
+            || has(self.spec.trial.__function__) || has(self.spec.trial.resource) || has(self.spec.trial.env))
+          message: is needed, or else args, function or resource; give a program to run, or a module:function to
+            call
+          fieldPath: .spec.trial.command
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!has(self.spec.trial) || (self.spec.trial.perWorker == 1 && !self.spec.trial.?reuse.orValue(false))
+            || (self.spec.trial.nodes == 1 && (has(self.spec.trial.command) || has(self.spec.trial.__function__)
+            || has(self.spec.task))))
+          message: and perWorker need a worker, and so a command or function on one node; remove them
+          fieldPath: .spec.trial.reuse
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!has(self.spec.trial) || has(self.spec.task) || has(self.spec.trial.image) || has(self.spec.trial.resource)
+            || (self.spec.trial.?podTemplate.?spec.?containers.hasValue() && self.spec.trial.podTemplate.spec.containers.exists(c,
+            c.name == 'trial' && has(c.image))))
+          message: is required on a cluster; name an image that has your code
+          fieldPath: .spec.trial.image
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!has(self.spec.objectives) || self.spec.objectives.all(a, self.spec.objectives.exists_one(b, b.metric
+            == a.metric)))
           message: names a metric twice; remove one
           fieldPath: .spec.objectives
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.constraints) ||
-            self.spec.constraints.all(a, self.spec.constraints.exists_one(b, b.metric == a.metric)))
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!has(self.spec.constraints) || self.spec.constraints.all(a, self.spec.constraints.exists_one(b,
+            b.metric == a.metric)))
           message: names a metric twice; give its min and max in one constraint
           fieldPath: .spec.constraints
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (self.spec.objectives.all(o, o.metric
-            == self.spec.objectives[0].metric || o.?aggregate.orValue('last') == 'last'))
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (self.spec.objectives.all(o, o.metric == self.spec.objectives[0].metric || o.?aggregate.orValue('last')
+            == 'last'))
           message: only the first may have aggregate best, as all metrics are taken from its best step; move or
             remove that
           fieldPath: .spec.objectives
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.search.multiObjective)
-            || !(size(self.spec.objectives) == 1))
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!has(self.spec.search.multiObjective) || !(size(self.spec.objectives) == 1))
           message: needs several objectives; remove it, or add one
           fieldPath: .spec.search.multiObjective
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.search.acquisition)
-            || size(self.spec.objectives) == 1 || self.spec.search.sampler == 'forest' || self.spec.search.?multiObjective.orValue('')
-            == 'parego')
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!has(self.spec.search.acquisition) || size(self.spec.objectives) == 1 || self.spec.search.sampler
+            == 'forest' || self.spec.search.?multiObjective.orValue('') == 'parego')
           message: has no say in expected hypervolume improvement; remove it, or set multiObjective to parego
           fieldPath: .spec.search.acquisition
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (size(self.spec.objectives) ==
-            1 || !(self.spec.search.scheduler in ['median', 'pbt']))
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (size(self.spec.objectives) == 1 || !(self.spec.search.scheduler in ['median', 'pbt']))
           message: median and pbt take one objective; make the others constraints, or use scheduler asha or adaptive
           fieldPath: .spec.search.scheduler
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.budget.untilConverged)
-            || (size(self.spec.objectives) == 1 && !(self.spec.search.scheduler == 'pbt')))
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!has(self.spec.budget.untilConverged) || (size(self.spec.objectives) == 1 && !(self.spec.search.scheduler
+            == 'pbt')))
           message: needs one objective, and a scheduler other than pbt; remove it
           fieldPath: .spec.budget.untilConverged
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!(self.spec.search.scheduler ==
-            'pbt') || !has(self.spec.fidelity) || !(self.spec.fidelity.min != double(int(self.spec.fidelity.min))
-            || self.spec.fidelity.max != double(int(self.spec.fidelity.max))))
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!(self.spec.search.scheduler == 'pbt') || !has(self.spec.fidelity) || !(self.spec.fidelity.min !=
+            double(int(self.spec.fidelity.min)) || self.spec.fidelity.max != double(int(self.spec.fidelity.max))))
           message: must count whole steps under pbt, which copies checkpoints; give whole numbers as min and max
           fieldPath: .spec.fidelity
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!(self.spec.search.scheduler ==
-            'pbt') || self.spec.?fidelity.?promotion.orValue('resume') == 'resume')
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!(self.spec.search.scheduler == 'pbt') || self.spec.?fidelity.?promotion.orValue('resume') == 'resume')
           message: must be resume under pbt, which copies checkpoints; remove it
           fieldPath: .spec.fidelity.promotion
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!(self.spec.search.scheduler ==
-            'pbt') || self.spec.parameters.exists(p, p.?mutable.orValue(p.type == 'float')))
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!(self.spec.search.scheduler == 'pbt') || self.spec.parameters.exists(p, p.?mutable.orValue(p.type
+            == 'float')))
           message: has none that pbt may change; add a float, or set mutable on one that leaves checkpoints loadable
           fieldPath: .spec.parameters
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (self.spec.search.scheduler ==
-            'pbt' || self.spec.parameters.all(p, !has(p.mutable)))
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (self.spec.search.scheduler == 'pbt' || self.spec.parameters.all(p, !has(p.mutable)))
           message: mutable is only for scheduler pbt; remove it
           fieldPath: .spec.parameters
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!(self.spec.search.scheduler ==
-            'pbt') || size(dyn(self.spec).?handPicked.orValue([])) == 0)
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!(self.spec.search.scheduler == 'pbt') || size(dyn(self.spec).?handPicked.orValue([])) == 0)
           message: cannot be trained in full under pbt, which changes settings on the way; give them as priors
           fieldPath: .spec.handPicked
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.instances) || self.spec.parameters.all(p,
-            p.name != self.spec.instances.name))
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!has(self.spec.instances) || self.spec.parameters.all(p, p.name != self.spec.instances.name))
           message: is also the name of a parameter; rename one of them
           fieldPath: .spec.instances.name
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.instances) || !has(self.spec.fidelity))
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!has(self.spec.instances) || !has(self.spec.fidelity))
           message: cannot be used with fidelity, as a trial is cut short by only one of them; remove one
           fieldPath: .spec.instances
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.instances) || self.spec.search.scheduler
-            in ['auto', 'none'])
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!has(self.spec.instances) || self.spec.search.scheduler in ['auto', 'none'])
           message: cannot run instances; use auto to race the trials, or none to run each on every instance
           fieldPath: .spec.search.scheduler
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (self.spec.parameters.all(p, !has(dyn(p).when)
-            || size(dyn(p).when) == self.spec.parameters.filter(q, dyn(p).when[?q.name].hasValue() && q.type !=
-            'float' && q.name != p.name).size()))
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (self.spec.parameters.all(p, !has(dyn(p).when) || size(dyn(p).when) == self.spec.parameters.filter(q,
+            dyn(p).when[?q.name].hasValue() && q.type != 'float' && q.name != p.name).size()))
           message: each name under when must be another parameter, of type categorical, ordinal or int
           fieldPath: .spec.parameters
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.forbidden) || self.spec.forbidden.all(f,
-            !has(dyn(f).when) || size(dyn(f).when) == self.spec.parameters.filter(p, dyn(f).when[?p.name].hasValue()).size()))
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!has(self.spec.forbidden) || self.spec.forbidden.all(f, !has(dyn(f).when) || size(dyn(f).when) ==
+            self.spec.parameters.filter(p, dyn(f).when[?p.name].hasValue()).size()))
           message: each name under when must be a parameter
           fieldPath: .spec.forbidden
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.forbidden) || self.spec.forbidden.all(f,
-            !has(dyn(f).above) || size(dyn(f).above) == self.spec.parameters.filter(p, dyn(f).above[?p.name].hasValue()).size()))
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!has(self.spec.forbidden) || self.spec.forbidden.all(f, !has(dyn(f).above) || size(dyn(f).above)
+            == self.spec.parameters.filter(p, dyn(f).above[?p.name].hasValue()).size()))
           message: each name under above must be a parameter
           fieldPath: .spec.forbidden
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!has(self.spec.forbidden) || self.spec.forbidden.all(f,
-            !has(dyn(f).below) || size(dyn(f).below) == self.spec.parameters.filter(p, dyn(f).below[?p.name].hasValue()).size()))
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!has(self.spec.forbidden) || self.spec.forbidden.all(f, !has(dyn(f).below) || size(dyn(f).below)
+            == self.spec.parameters.filter(p, dyn(f).below[?p.name].hasValue()).size()))
           message: each name under below must be a parameter
           fieldPath: .spec.forbidden
           optionalOldSelf: true
-        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || (!self.spec.?trial.?env.hasValue()
-            || self.spec.trial.env.all(e, (has(e.value) && e.value == '$(' + e.name + ')') || !((has(self.spec.fidelity)
-            && self.spec.fidelity.name == e.name) || (has(self.spec.instances) && self.spec.instances.name == e.name)
-            || self.spec.parameters.exists(p, p.name == e.name))))
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!self.spec.?trial.?env.hasValue() || self.spec.trial.env.all(e, (has(e.value) && e.value == '$('
+            + e.name + ')') || !((has(self.spec.fidelity) && self.spec.fidelity.name == e.name) || (has(self.spec.instances)
+            && self.spec.instances.name == e.name) || self.spec.parameters.exists(p, p.name == e.name))))
           message: a variable named like a parameter, the fidelity or the instances must have $(name) as its value;
             or rename it
           fieldPath: .spec.trial.env

@@ -50,6 +50,7 @@ class World:
         self.images = {}  # that each trial ran in
         self.published = None
         self.waited_for = set()
+        self.killed = set()  # a task is also `cancelling` for a moment at each of its time-outs
         self._operator = self._loop = None
 
     def require(self, condition, rule):
@@ -84,7 +85,7 @@ class World:
         if is_live(old, new):
             self._loop.update(self.study.model_copy(deep=True))
         else:
-            self._operator.cancel()
+            self._kill(self._operator)
 
     def _has_ended(self):
         status = self.study.status
@@ -109,10 +110,14 @@ class World:
         self._strike(fault.removesuffix(" after"), operator)
         await asyncio.sleep(self.rng.uniform(0, 0.02))
 
+    def _kill(self, operator):
+        self.killed.add(operator)
+        operator.cancel()
+
     def _strike(self, fault, operator):
         if fault == "killed":
-            operator.cancel()
-        if operator.cancelling() or operator.done():
+            self._kill(operator)
+        if operator in self.killed or operator.done():
             raise asyncio.CancelledError
         if fault == "error":
             raise InjectedError
@@ -176,7 +181,7 @@ class Ports:
                 world.require(len(world.workers) <= world.study.spec.parallelism, "workers keep to the parallelism")
             await asyncio.sleep(world.rng.uniform(0, 0.5))
         except asyncio.CancelledError:
-            if worker and not self.operator.cancelling():
+            if worker and self.operator not in world.killed:
                 worker.vanish()
             raise
         return worker
@@ -191,7 +196,7 @@ class Ports:
     async def workspace(self, number):
         async with self.world.call("workspace"):
             pass
-        yield Workspace(f"/trials/{number}")
+        yield Workspace(f"/study/trials/{number}")
 
 
 class Worker:

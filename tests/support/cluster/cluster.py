@@ -1,10 +1,13 @@
 """Starts a cluster and talks to it."""
 
+import base64
 import contextlib
 import ctypes
+import functools
 import json
 import os
 import shutil
+import ssl
 import subprocess
 import sys
 import tempfile
@@ -13,12 +16,25 @@ import urllib.request
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from http.client import HTTPException
 from pathlib import Path
 from typing import Any, Self, TypeVar
+from urllib.parse import urlencode
+
+import yaml
 
 from tests.support.cluster import tools
 
 BUSYBOX = "localhost/busybox:test"  # every cluster has it
+
+_OURS = "/apis/halvard.dev/v1alpha1/namespaces/{}"
+POLLED = {
+    "study": f"{_OURS}/studies",
+    "trials": f"{_OURS}/trials",
+    "pods": "/api/v1/namespaces/{}/pods",
+    "leases": "/apis/coordination.k8s.io/v1/namespaces/{}/leases",
+}
+SELECTORS = {"--selector": "labelSelector", "--field-selector": "fieldSelector"}
 
 T = TypeVar("T")
 
@@ -120,10 +136,39 @@ class Cluster:
         return self.kubectl("apply", "--namespace", namespace, "--filename=-", *args, input=text, check=check)
 
     def get(self, kind: str, name: str, namespace: str = "default") -> dict[str, Any]:
-        return json.loads(self.kubectl("get", kind, name, "--namespace", namespace, "--output=json").stdout)
+        return self._read(kind, namespace, f"/{name}") or self._ask_kubectl(kind, name, "--namespace", namespace)
 
-    def items(self, kind: str, namespace: str = "default", *args: object) -> list[dict[str, Any]]:
-        return json.loads(self.kubectl("get", kind, "--namespace", namespace, "--output=json", *args).stdout)["items"]
+    def items(self, kind: str, namespace: str = "default", *args: str) -> list[dict[str, Any]]:
+        options = [arg.partition("=") for arg in args]
+        query = urlencode({SELECTORS[flag]: value for flag, _, value in options})
+        found = self._read(kind, namespace, f"?{query}") or self._ask_kubectl(kind, "--namespace", namespace, *args)
+        return found["items"]
+
+    def _ask_kubectl(self, *args: str) -> dict[str, Any]:
+        return json.loads(self.kubectl("get", *args, "--output=json").stdout)
+
+    def _read(self, kind: str, namespace: str, rest: str) -> dict[str, Any] | None:
+        """Tests poll these kinds so often that starting kubectl for it would take most of a core."""
+        if kind not in POLLED:
+            return None
+        server, authorization, trust = self._access
+        request = urllib.request.Request(server + POLLED[kind].format(namespace) + rest, headers=authorization)
+        direct = urllib.request.build_opener(
+            urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=trust)
+        )
+        with (
+            contextlib.suppress(OSError, HTTPException),
+            self.inside(lambda: direct.open(request, timeout=30)) as reply,
+        ):
+            return json.load(reply)
+        return None
+
+    @functools.cached_property
+    def _access(self) -> tuple[str, dict[str, str], ssl.SSLContext]:
+        config = yaml.safe_load(self.kubeconfig.read_text())
+        server, user = config["clusters"][0]["cluster"], config["users"][0]["user"]
+        trust = ssl.create_default_context(cadata=base64.b64decode(server["certificate-authority-data"]).decode())
+        return server["server"], {"Authorization": f"Bearer {user['token']}"}, trust
 
     def wait(self, target: str, condition: str, namespace: str = "default", timeout: int = 240) -> None:
         """Such as wait("study/digits", "Complete", namespace)."""

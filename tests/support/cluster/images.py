@@ -11,7 +11,7 @@ from tests.support.cluster import tools
 from tests.support.cluster.cluster import Cluster
 
 PYTHON = "localhost/python:test"
-DEBOOTSTRAP = ["debootstrap", "--variant=minbase", "--include=python3,python3-venv", "bookworm"]
+DEBOOTSTRAP = ["debootstrap", "--variant=minbase", "--include=python3,python3-venv,libgomp1", "bookworm"]
 NEEDLESS = ["var/cache/apt", "var/lib/apt/lists", "usr/share/doc", "usr/share/locale", "usr/share/man"]
 
 
@@ -25,6 +25,11 @@ def operator(cluster: Cluster) -> str:
     """The tag is the image's id, so a release that is upgraded to a new build restarts."""
     image = _build(tools.REPOSITORY)
     return _load(cluster, image, f"halvard:build-{image[:12]}")
+
+
+def tasks(cluster: Cluster, operator_image: str) -> str:
+    """The built-in trainers, under the name that the chart expects by default."""
+    return _load(cluster, _build(tools.REPOSITORY, "--target=tasks"), f"{operator_image}-tasks")
 
 
 def example(cluster: Cluster, folder: Path, name: str) -> str:
@@ -51,13 +56,13 @@ def _buildah(*args: object) -> str:
     return tools.run("buildah", "--root", store / "images", "--runroot", store / "run", *args).stdout.strip()
 
 
-def _build(context: Path) -> str:
+def _build(context: Path, *more: str) -> str:
     """Returns the image's id. Layers are cached by their instructions and the content that they copy."""
     base = _buildah("pull", "--quiet", f"docker-archive:{_python_archive()}")
     with tempfile.TemporaryDirectory() as scratch, tools.lock("build"):
         identity = Path(scratch, "id")
         options = ["--layers", "--isolation=chroot", f"--build-arg=BASE={base}", f"--iidfile={identity}"]
-        _buildah("build", *options, *_pip_volumes(Path(scratch)), context)
+        _buildah("build", *options, *more, *_pip_volumes(Path(scratch)), context)
         return identity.read_text().removeprefix("sha256:")
 
 
