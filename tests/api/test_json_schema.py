@@ -9,6 +9,7 @@ from halvard.api.json_schema import json_schema
 from halvard.api.schema import schema_of
 from halvard.api.shape import shape_problems
 from halvard.api.study import Study
+from halvard.api.tasks import filled
 from tests.api.cases import BAD, GOOD
 from tests.api.manifests import study
 
@@ -29,7 +30,8 @@ def test_it_accepts_every_good_study() -> None:
 
 def test_it_refuses_the_bad_studies_whose_types_or_limits_are_wrong() -> None:
     manifests = {name: study(bad.changes) for name, bad in BAD.items()}
-    misshapen = {name for name, manifest in manifests.items() if any(shape_problems(manifest, schema_of(Study), ""))}
+    whole = {name: manifest | {"spec": filled(manifest["spec"])} for name, manifest in manifests.items()}
+    misshapen = {name for name, manifest in whole.items() if any(shape_problems(manifest, schema_of(Study), ""))}
     refused = {name for name, manifest in manifests.items() if not valid(manifest)}
     assert len(refused) > 30
     assert refused == misshapen - {

@@ -8,10 +8,10 @@ from halvard.api.edits import fixed_fields
 from halvard.api.names import STUDY_LABEL
 from halvard.api.schema import Node, schema_of
 from halvard.api.study import Study
+from halvard.api.tasks import SUPPLIED
 from halvard.api.trial import Trial
 
 VALIDATIONS = "x-kubernetes-validations"
-SUPPLIED = ("objectives", "parameters")  # by a task
 
 
 def study_crd() -> dict[str, Any]:

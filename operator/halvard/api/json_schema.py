@@ -4,6 +4,7 @@ from typing import Any
 
 from halvard.api.schema import OPEN, Node, schema_of
 from halvard.api.study import Study
+from halvard.api.tasks import SUPPLIED
 
 _NOT_PASSED_ON = ("rules", "hint", "exclusiveMinimum")
 
@@ -11,6 +12,9 @@ _NOT_PASSED_ON = ("rules", "hint", "exclusiveMinimum")
 def json_schema() -> dict[str, Any]:
     schema = _converted(schema_of(Study))
     schema["properties"]["status"] = {"description": "Written by the operator."}
+    spec = schema["properties"]["spec"]
+    spec["required"] = [field for field in spec["required"] if field not in SUPPLIED]
+    spec["anyOf"] = [{"required": list(SUPPLIED)}, {"required": ["task"]}]
     schema["required"] = ["apiVersion", "kind", *schema["required"]]
     return {"$schema": "http://json-schema.org/draft-07/schema#", "title": "Halvard Study", **schema}
 

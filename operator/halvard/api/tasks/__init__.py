@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 FUNCTION = "halvard_tasks.run:main"
 STORAGE_MOUNT = "/halvard/storage"
+SUPPLIED = ("objectives", "parameters")  # fields of the spec that are required only without a task
 NAMES = ("tabular", "forecasting")
 
 
