@@ -7,19 +7,12 @@ from pathlib import Path
 
 import click
 
+from halvard.cli import task_commands
 from halvard.cli.errors import Commands
 from halvard.cli.imports import imports
+from halvard.cli.options import output_option
 
 Command = Callable[..., None]
-
-output_option = click.option(
-    "-o",
-    "--output",
-    type=click.Choice(["table", "json", "csv"]),
-    default="table",
-    show_default=True,
-    help="The format.",
-)
 
 
 def study_argument(command: Command) -> Command:
@@ -39,7 +32,8 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
-main.add_command(imports)
+for each in (imports, task_commands.fit, task_commands.predict, task_commands.leaderboard):
+    main.add_command(each)
 
 
 @main.command()

@@ -35,7 +35,7 @@ def print_trials_csv(spec: StudySpec, trials: list[Trial], front: Container[int]
     marks += ["setAside"] if aside else []
     rows = [trial_row(trial) | _marks(spec, trial, front, aside, marks) for trial in trials]
     first = [*TRIAL_COLUMNS, *marks, *(f"params.{parameter.name}" for parameter in spec.parameters)]
-    _print_csv([*first, *sorted({column for row in rows for column in row}.difference(first))], rows)
+    print_csv([*first, *sorted({column for row in rows for column in row}.difference(first))], rows)
 
 
 def print_status_csv(study: Study) -> None:
@@ -48,7 +48,7 @@ def print_status_csv(study: Study) -> None:
         "best": best.trial if best else None,
         "score": best.score if best else None,
     }
-    _print_csv(list(row), [row])
+    print_csv(list(row), [row])
 
 
 def trial_row(trial: Trial) -> Row:
@@ -70,7 +70,7 @@ def _marks(spec: StudySpec, trial: Trial, front: Container[int], aside: Containe
     return {name: marks.get(name) for name in wanted}
 
 
-def _print_csv(columns: list[str], rows: list[Row]) -> None:
+def print_csv(columns: list[str], rows: list[Row]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(map(as_cell, columns))
     writer.writerows([as_cell(row.get(column)) for column in columns] for row in rows)

@@ -28,12 +28,13 @@ LEADERS, MOST_ROWS = 5, 20
 
 
 @contextmanager
-def progress(terminal: Terminal, study: Study, earlier: list[Trial]) -> Iterator[Observer]:
+def progress(terminal: Terminal, study: Study, earlier: list[Trial], *, brief: bool = False) -> Iterator[Observer]:
+    """If it is `brief`, only notes, warnings and the first failure of each kind stay behind."""
     if not (terminal.is_interactive and terminal.file.isatty()):
-        yield Lines(terminal, study, earlier)
+        yield (Brief if brief else Lines)(terminal, study, earlier)
         return
     board = Board(terminal, study, earlier)
-    with Live(board, console=terminal, refresh_per_second=4):
+    with Live(board, console=terminal, refresh_per_second=4, transient=brief):
         yield board
         board.most_rows = LEADERS  # the last frame stays, and the conclusion should fit below it
     terminal.say()
@@ -44,6 +45,7 @@ class Lines:
 
     def __init__(self, terminal: Terminal, study: Study, earlier: list[Trial]) -> None:
         self._terminal, self._spec, self._status = terminal, study.spec, study.status
+        self._noted = False
         self._phases = {trial.spec.number: trial.status.phase for trial in earlier}
 
     def trial_changed(self, trial: Trial) -> None:
@@ -53,6 +55,9 @@ class Lines:
             self._terminal.say(self._line(trial))
 
     def status_changed(self, status: StudyStatus) -> None:
+        if status.task and status.task.notes and not self._noted:
+            self._noted = True
+            self._terminal.say(status.task.notes.strip())
         self._status = status
 
     def announced(self, cause: Cause, *, warning: bool) -> None:
@@ -79,15 +84,28 @@ class Lines:
         return f"{start}: {given}, with {settings}" if given else f"{start}, with {settings}"
 
 
-class Board(Lines):
-    """The leaders and the latest trials. The first failure of each kind is printed above it in full."""
+class Brief(Lines):
+    """Of the trials, only the first failure of each kind."""
+
+    def __init__(self, terminal: Terminal, study: Study, earlier: list[Trial]) -> None:
+        super().__init__(terminal, study, earlier)
+        self._explained: set[str | None] = set()
+
+    def _deserves_line(self, trial: Trial) -> bool:
+        if trial.status.phase != "Failed" or trial.status.reason in self._explained:
+            return False
+        self._explained.add(trial.status.reason)
+        return True
+
+
+class Board(Brief):
+    """The leaders and the latest trials, below the lines."""
 
     def __init__(self, terminal: Terminal, study: Study, earlier: list[Trial]) -> None:
         super().__init__(terminal, study, earlier)
         self._revision = Revision.of(study.spec, earlier)
         earlier = [*filter(self._revision.holds, earlier)]
         self._started = time.monotonic() - study.status.seconds_spent(self._revision.number)
-        self._explained: set[str | None] = set()
         self._running_since: dict[int, float] = {}
         self._trials = {trial.spec.number: trial for trial in earlier}
         self._unranked = deque(earlier)
@@ -104,12 +122,6 @@ class Board(Lines):
         self._trials[trial.spec.number] = trial
         self._unranked.append(trial)
         super().trial_changed(trial)
-
-    def _deserves_line(self, trial: Trial) -> bool:
-        if trial.status.phase != "Failed" or trial.status.reason in self._explained:
-            return False
-        self._explained.add(trial.status.reason)
-        return True
 
     def __rich__(self) -> RenderableType:
         trials = list(self._trials.values())  # this runs in another thread

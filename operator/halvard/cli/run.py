@@ -8,13 +8,14 @@ from pathlib import Path
 from halvard.api.revisions import Revision
 from halvard.api.study import Study, StudyStatus
 from halvard.cli import manifests, text
-from halvard.cli.errors import FAILED, BadInputError, exit_code_for
+from halvard.cli.errors import BAD_INPUT, FAILED, BadInputError, exit_code_for
 from halvard.cli.progress import progress
-from halvard.cli.tables import show_best, show_front
+from halvard.cli.tables import model_rows, show_best, show_front
 from halvard.cli.terminal import Terminal
 from halvard.local.archive import FolderArchive
 from halvard.local.claim import claim
 from halvard.local.environment import worker_environment, working_directory
+from halvard.local.fitting import failure, require_libraries
 from halvard.local.folder import DEFAULT_PARENT, LocalError, StudyFolder
 from halvard.local.launcher import LocalLauncher
 
@@ -27,6 +28,8 @@ def run(path: Path, directory: Path | None) -> int:
         raise BadInputError("spec.trial: say what each trial runs.")
     folder = StudyFolder(directory or DEFAULT_PARENT / manifest.metadata.name)
     try:
+        if spec.task:
+            require_libraries()
         project = working_directory(spec.trial, path.parent)
         launcher = LocalLauncher(spec, folder, project, worker_environment(spec, os.environ))
         archive = FolderArchive(path, folder)
@@ -41,10 +44,10 @@ def run(path: Path, directory: Path | None) -> int:
 
     _conclude(terminal, status, folder)
     if status.phase == "Failed":
-        return FAILED
+        return BAD_INPUT if failure(status)[0] == "BadData" else FAILED
     if stopped_by and status.phase != "Succeeded":
         return exit_code_for(stopped_by)
-    return FAILED if status.phase == "Succeeded" and status.best is None else 0
+    return FAILED if status.phase == "Succeeded" and not (status.best or (status.task and status.task.model)) else 0
 
 
 def _run_with_progress(
@@ -75,7 +78,10 @@ def _conclude(terminal: Terminal, status: StudyStatus, folder: StudyFolder) -> N
     else:
         terminal.say("Stopped. To carry on, run the same command again.", "yellow")
     terminal.say(f"Trials: {text.counts(status.trials)}")
-    if status.best and (best := folder.trial(status.best.trial)):
+    if status.task:
+        for label, words in model_rows(status.task):
+            terminal.say(f"{label}: {words}", "bold")
+    elif status.best and (best := folder.trial(status.best.trial)):
         show_best(terminal, best)
     show_front(terminal, folder.study())
     if status.phase == "Succeeded" and folder.study().spec.publish:

@@ -9,6 +9,7 @@ from halvard.api import results
 from halvard.api.revisions import Revision
 from halvard.api.spec import StudySpec
 from halvard.api.study import Study
+from halvard.api.tasks import TaskStatus
 from halvard.api.trial import Trial
 from halvard.cli import text
 from halvard.cli.terminal import Terminal, plain
@@ -93,6 +94,9 @@ def show_status(terminal: Terminal, study: Study) -> None:
         rows.append(("Settings", text.pairs(status.best.params)))
         if stages := status.best.schedule:
             rows.append(("Schedule", "\n".join(f"from step {s.step}: {text.pairs(s.params)}" for s in stages)))
+    if task := status.task:
+        told = [("Data", text.pairs({**task.data})), ("Notes", task.notes), *model_rows(task)]
+        rows += [(label, words.strip()) for label, words in told if words]
     rows += [
         (condition.type, f"{condition.reason}: {condition.message}" if condition.message else condition.reason)
         for condition in status.conditions
@@ -102,6 +106,11 @@ def show_status(terminal: Terminal, study: Study) -> None:
         indented = plain(value).replace("\n", "\n" + " " * 11)
         terminal.print(Text.assemble((f"{plain(label):<10} ", "bold"), indented), soft_wrap=True)
     show_front(terminal, study)
+
+
+def model_rows(task: TaskStatus) -> list[tuple[str, str]]:
+    rows = [("Result", task.summary), ("Scores", text.pairs({**(task.scores or {})}, 4)), ("Model", task.model)]
+    return [(label, words.strip()) for label, words in rows if words]
 
 
 def _is_news(condition: str, holds: bool) -> bool:

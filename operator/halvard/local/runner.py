@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+import threading
 
 from halvard.api.spec import StudySpec
 from halvard.api.study import Study, StudyStatus
@@ -26,9 +27,17 @@ async def check_sources(spec: StudySpec, archive: Archive) -> None:
 
 
 async def run_study(
-    study: Study, folder: StudyFolder, launcher: LocalLauncher, archive: Archive, observer: Observer
+    study: Study,
+    folder: StudyFolder,
+    launcher: LocalLauncher,
+    archive: Archive,
+    observer: Observer,
+    halt: threading.Event | None = None,
 ) -> tuple[StudyStatus, signal.Signals | None]:
-    """Gives the last status, and the signal that stopped the study, if one did."""
+    """Gives the last status, and the signal that stopped the study, if one did.
+
+    With `halt`, setting that stops it, and signals are left to the caller.
+    """
     store = FolderStore(folder, study, observer)
     study_loop = StudyLoop(study, store, launcher, archive)
     stopped_by = None
@@ -38,8 +47,17 @@ async def run_study(
         stopped_by = stopped_by or received
         study_loop.interrupt()
 
-    for each in STOP_SIGNALS:
-        asyncio.get_running_loop().add_signal_handler(each, stop, each)
+    def watch(event: threading.Event) -> None:
+        if event.is_set():
+            study_loop.interrupt()
+        else:
+            asyncio.get_running_loop().call_later(0.1, watch, event)
+
+    if halt:
+        watch(halt)
+    else:
+        for each in STOP_SIGNALS:
+            asyncio.get_running_loop().add_signal_handler(each, stop, each)
     try:
         status = await study_loop.run()
     except* OSError as errors:  # such as a full disk

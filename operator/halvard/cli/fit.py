@@ -1,0 +1,133 @@
+"""The `fit` command."""
+
+import asyncio
+import dataclasses
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic.alias_generators import to_camel
+
+from halvard.api.study import Study
+from halvard.api.tasks.forecasting import Forecasting
+from halvard.api.tasks.tabular import Tabular
+from halvard.api.validation import InvalidStudyError
+from halvard.cli import models
+from halvard.cli.errors import BadInputError, NoResultError, exit_code_for
+from halvard.cli.progress import progress
+from halvard.cli.terminal import Terminal
+from halvard.local.archive import FolderArchive
+from halvard.local.claim import claim
+from halvard.local.fitting import Fit, failure, launcher_for, require_libraries
+from halvard.local.folder import LocalError, StudyFolder
+
+_RELATED_FIELD = re.compile(r",\s*(key|parent|parent[-_]?[kK]ey|time)=")
+
+
+def task_of(data: Path, options: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """The task's name and its settings, from the options that are named after its fields."""
+    given = {name: value for name, value in options.items() if value not in (None, ())}
+    forecasts = "horizon" in given
+    if stray := next(
+        (name for name in given if name not in (Forecasting if forecasts else Tabular).model_fields), None
+    ):
+        raise BadInputError(f"--{stray.replace('_', '-')} {'does not go with' if forecasts else 'needs'} --horizon.")
+    if "models" in given:
+        given["models"] = [name.strip() for name in given["models"].split(",")]
+    if "related" in given:
+        given["related"] = [*map(_related, given["related"])]
+    settings = {to_camel(name): value for name, value in given.items()}
+    return "forecasting" if forecasts else "tabular", settings | {"data": _table(data)}
+
+
+def fit(request: Fit, directory: Path | None) -> int:
+    """Gives the exit code."""
+    terminal, output = Terminal(), request.output
+    request = dataclasses.replace(request, output=output.resolve())
+    try:
+        require_libraries()
+        _study(request)
+        replaces = _check_output(output)
+        with _fresh(directory) as folder:
+            terminal.say(f"Fitting {request.settings['target']}{_budget(request)}", "bold")
+            if replaces:
+                terminal.say(f"The new model will replace the one in {output}.", "yellow")
+            from halvard.local.runner import run_study  # slow, so before the time that is left is worked out
+
+            with claim(folder, _study(request)) as study, progress(terminal, study, [], brief=True) as observer:
+                launcher, archive = launcher_for(study, folder), FolderArchive(folder.study_file, folder)
+                status, stopped_by = asyncio.run(run_study(study, folder, launcher, archive, observer))
+    except LocalError as error:
+        raise BadInputError(str(error)) from error
+
+    if status.task and status.task.model:
+        models.show(terminal, models.report(output), most=models.LEADERS, summary=status.task.summary)
+        terminal.say(f"The model is in {output}", "green")
+        return 0
+    kept = f"\n{output} is still the earlier model." if replaces else ""
+    if stopped_by:
+        terminal.say(f"Stopped, so no model was saved.{kept}", "yellow")
+        return exit_code_for(stopped_by)
+    reason, message = failure(status)
+    raise (BadInputError if reason == "BadData" else NoResultError)(_in_options(message) + kept)
+
+
+def _study(request: Fit) -> Study:
+    try:
+        return request.study()
+    except InvalidStudyError as error:
+        message = str(error)
+        for index, metric in enumerate(request.limits):
+            message = message.replace(f"spec.constraints[{index}]", f"--max-{metric.replace('_', '-')}")
+        raise BadInputError(_in_options(message)) from error
+
+
+def _in_options(message: str) -> str:
+    """With the options that the user typed in place of a manifest's fields."""
+    return re.sub(
+        r"(?:spec\.)?task\.(?:tabular|forecasting)\.(\w+)(?:\[\d+\])?\.?(\w*)(?<!\.)",
+        lambda found: f"--{re.sub('(?=[A-Z])', '-', found[1]).lower()} {found[2]}".strip().replace("--data", "DATA"),
+        message,
+    )
+
+
+def _budget(request: Fit) -> str:
+    limits = [f"{amount:g} {unit}" for amount, unit in ((request.budget, "s"), (request.trials, "trials")) if amount]
+    return f" in {' or '.join(limits)}"
+
+
+def _related(words: str) -> dict[str, str]:
+    file, *rest = _RELATED_FIELD.split(words)
+    if "key" not in rest[::2]:
+        raise BadInputError(f"--related {words}: name the column that joins it, as in {file},key=customer.")
+    names = ["parentKey" if len(name) > len("parent") else name for name in rest[::2]]
+    return {"data": _table(Path(file)), **dict(zip(names, rest[1::2], strict=True))}
+
+
+def _table(path: Path) -> str:
+    if not path.is_file():
+        raise BadInputError(f"{path} is not a file." if path.exists() else f"There is no file {path}.")
+    return str(path.absolute())
+
+
+def _check_output(path: Path) -> bool:
+    """Whether there is an earlier model. What would stop the new one is better heard now than after the search."""
+    if path.exists() and not models.is_model(path):
+        raise BadInputError(f"{path} exists and is not a model. Choose another place with --output.")
+    folder = next(parent for parent in path.resolve().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise BadInputError(f"The model cannot be written in {folder}. Choose another place with --output.")
+    return path.exists()
+
+
+@contextmanager
+def _fresh(directory: Path | None) -> Iterator[StudyFolder]:
+    """A fit is never carried on, so nothing that it knows of the data can be stale."""
+    if directory and directory.exists() and not (directory.is_dir() and not any(directory.iterdir())):
+        raise BadInputError(f"{directory} is not an empty folder. Remove it, or choose another with --dir.")
+    with tempfile.TemporaryDirectory(prefix="halvard-fit-", ignore_cleanup_errors=True) as scratch:
+        yield StudyFolder(directory or Path(scratch))
