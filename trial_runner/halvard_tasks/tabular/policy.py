@@ -34,6 +34,8 @@ def plan(task: dict[str, Any], facts: Facts, means: Means) -> Plan:
         models += ["extra_trees", "random_forest"]
     if rows <= 10_000:
         models += ["svm", "knn"]
+    if seconds >= 300 and means.seconds and load < 10_000 and facts.get("torch"):
+        models += ["net"]
     features = ["none", "nonlinear", "transforms", "selection"] if load < 3000 else ["none"]
     return Plan(
         folds=1 if holdout else STAGES,
@@ -41,5 +43,5 @@ def plan(task: dict[str, Any], facts: Facts, means: Means) -> Plan:
         features=features,
         first=starters(facts),
         rounds=40,
-        reserve=0.7 + min(seconds, 3600) * 0.02 + rows * 2e-6 + bool(means.limits),
+        reserve=0.7 + min(seconds, 3600) * 0.02 + facts["test_rows"] * 2e-5 + bool(means.limits),
     )

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from halvard_tasks.contract import Facts, Guidance, Means
+from halvard_tasks.contract import Facts, Guidance, Means, Params
+from halvard_tasks.nets import space as nets
 from halvard_tasks.tabular import policy
 from halvard_trial.protocol import Value
 
-MODELS = ("lightgbm", "linear", "extra_trees", "random_forest", "svm", "knn", "mlp")
+MODELS = ("lightgbm", "linear", "extra_trees", "random_forest", "svm", "knn", "mlp", "net")
 LIMITS = ("inference_ms", "model_mb", "energy_j", "fairness_gap")
 FIDELITY = {"name": "stage", "min": 1, "max": policy.STAGES, "promotion": "continue"}
 FORESTS = ["extra_trees", "random_forest"]
@@ -28,6 +29,7 @@ PARAMETERS = [
     _choice("target", ["raw", "log"]),
     _choice("encoding", ["plain", "target"]),
     _choice("features", ["none", "nonlinear", "transforms", "selection"]),
+    {"name": "proxies", "type": "ordinal", "values": [0.05, 0.1, 0.2, 0.4, 1.0]},
     _choice("scaling", ["standard", "quantile"], [m for m in MODELS if m not in ("lightgbm", *FORESTS)]),
     _number("focus", 0.0, 1.0, ["svm", "knn", "mlp"], log=False),
     _choice("lightgbm.trees", ["plain", "extra", "linear"], ["lightgbm"]),
@@ -45,6 +47,7 @@ PARAMETERS = [
     _number("knn.neighbours", 2, 100, ["knn"]),
     _number("mlp.width", 16, 256, ["mlp"]),
     _number("mlp.penalty", 0.001, 10.0, ["mlp"]),
+    *nets.PARAMETERS,
 ]
 
 
@@ -55,9 +58,13 @@ def guide(task: dict[str, Any], facts: Facts, means: Means) -> Guidance:
         only["target"] = ["raw"]
     if not facts["category_columns"]:
         only["encoding"] = ["plain"]
-    first = [
-        {name: value if value in only.get(name, [value]) else only[name][0] for name, value in setting.items()}
-        for setting in plan.first
-        if setting["model"] in plan.models
-    ]
+    if "fairness_gap" not in means.limits:
+        only["proxies"] = [1.0]
+    first = [_within(only, {"proxies": 1.0} | setting) for setting in plan.first if setting["model"] in plan.models]
+    if first and "fairness_gap" in means.limits:
+        first[1:1] = [first[0] | {"proxies": most} for most in (0.2, 0.05)]
     return Guidance(first, only, reserve=plan.reserve)
+
+
+def _within(only: dict[str, list[Value]], setting: Params) -> Params:
+    return {name: value if value in only.get(name, [value]) else only[name][0] for name, value in setting.items()}

@@ -1,0 +1,59 @@
+"""From a table as it is read to the typed columns that models see, the same in training and in use."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from halvard_tasks.contract import TaskError
+from halvard_tasks.tables import Schema, find_column, read_table
+
+
+@dataclass(frozen=True)
+class Intake:
+    schema: Schema
+    synthesis: Any = None  # a fitted FeatureSynthesis, which carries the related tables
+
+    def __call__(self, frame: pd.DataFrame, related: Mapping[str, pd.DataFrame] | None = None) -> pd.DataFrame:
+        own = {table.name: table for table in self.synthesis.tables} if self.synthesis else {}
+        if unknown := sorted(set(related or ()) - set(own)):
+            raise TaskError(f"related: the model was trained with no table called {unknown[0]}; leave it out.")
+        newer = [replace(own[name], frame=rows) for name, rows in (related or {}).items()]
+        return self.schema.conform(widened(frame, self.synthesis, newer))
+
+
+def widened(frame: pd.DataFrame, synthesis: Any, newer: Sequence[Any] = ()) -> pd.DataFrame:
+    if synthesis is None:
+        return frame
+    made = synthesis.transform(frame, newer).set_axis(frame.index)
+    return pd.concat([frame.drop(columns=made.columns, errors="ignore"), made], axis=1)
+
+
+def synthesis_for(task: dict[str, Any], target: str, time: str | None, notes: list[str]) -> Any:
+    """Unfitted, or None with no related tables."""
+    if not task.get("related"):
+        return None
+    from halvard_tasks.features.synthesis import FeatureSynthesis, RelatedTable
+
+    tables = []
+    for index, told in enumerate(task["related"]):
+        path, field = Path(told["data"]), f"related[{index}]"
+        frame = read_table(path, expected=[told["key"]])
+        key = find_column(frame, told["key"], f"{field}.key")
+        known_at = find_column(frame, told["time"], f"{field}.time") if told.get("time") else None
+        if known_at and not time:
+            raise TaskError(f"{field}.time needs a cutoff for each row of the main table; name its column in time.")
+        if target in frame and (not known_at or _precedes_itself(path, task, frame, known_at, time)):
+            frame = frame.drop(columns=target)
+            notes.append(f"{target} is left out of {path.stem}: no time keeps a row's own value from its features.")
+        tables.append(RelatedTable(path.stem, frame, key, told.get("parent"), told.get("parent_key"), known_at))
+    return FeatureSynthesis(tables, time=time)
+
+
+def _precedes_itself(path: Path, task: dict[str, Any], frame: pd.DataFrame, known_at: str, time: str | None) -> bool:
+    """Whether this is the main table again, with rows that count as known before their own cutoff."""
+    return path.samefile(task["data"]) and bool((frame[known_at] < frame[time]).any())
