@@ -50,7 +50,7 @@ def synthesis_for(task: dict[str, Any], target: str, time: str | None, notes: li
         if target in frame and (not known_at or _precedes_itself(path, task, frame, known_at, time)):
             frame = frame.drop(columns=target)
             notes.append(f"{target} is left out of {path.stem}: no time keeps a row's own value from its features.")
-        tables.append(RelatedTable(path.stem, frame, key, told.get("parent"), told.get("parent_key"), known_at))
+        tables.append(RelatedTable(path.stem, frame, key, told.get("parent"), told.get("parentKey"), known_at))
     return FeatureSynthesis(tables, time=time)
 
 

@@ -56,7 +56,7 @@ def sharpened(guess: Array, power: float) -> Array:
 
 
 def calibration(truth: Array, guess: Array) -> float:
-    """The power to raise probabilities to, since a mean of models is too unsure. It must gain more than chance would."""
+    """The power to raise probabilities to, since a mean of models is too unsure. It must gain more than by chance."""
     if guess.ndim == 1:
         return 1
     powers = np.arange(14, 31) / 20

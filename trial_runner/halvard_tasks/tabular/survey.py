@@ -69,7 +69,7 @@ def prepare(frame: pd.DataFrame, task: dict[str, Any], means: Means, seed: int =
     groups, sensitive = (_codes(frame[named[field]]) if field in named else None for field in ("group", "sensitive"))
     times = _times(frame[named["time"]]) if "time" in named else None
     splitter = Splitter(y, classes is not None, groups, times, rng := np.random.default_rng(seed))
-    rows, test = splitter.test(task.get("test_fraction", 0.1))
+    rows, test = splitter.test(task.get("testFraction", 0.1))
     if len(np.unique(y[rows])) < 2:
         raise TaskError(f"target: {named['target']} has one class once the test rows are kept back; add more rows.")
 
