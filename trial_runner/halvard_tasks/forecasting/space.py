@@ -61,4 +61,4 @@ def guide(task: dict[str, Any], facts: Facts, means: Means) -> Guidance:
     models = [model for model in MODELS if model in (task.get("models") or suitable)]
     first = [usual(model) for model in models]
     first += [usual(model) | {"window": 3.0, "adjust": False} for model in models if model in SHARED[:2]]
-    return Guidance(first, {"model": [*models]}, reserve=1 + 0.2 * (means.seconds or 0))
+    return Guidance(first, {"model": [*models]}, reserve=min(1.5 + 0.1 * (means.seconds or 0), 40))
