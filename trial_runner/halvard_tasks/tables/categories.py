@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -42,4 +43,4 @@ def _label(value: Any) -> str:
 
 def _loose(label: str) -> str:
     """Other programs save True as TRUE, and 07 as 7."""
-    return label.casefold().lstrip("0").removesuffix(".0")
+    return unicodedata.normalize("NFKC", label).casefold().lstrip("0").removesuffix(".0")

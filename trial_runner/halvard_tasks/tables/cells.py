@@ -19,18 +19,12 @@ class AmbiguousError(ValueError):
 def cleaned(column: Any) -> Any:
     """Without the spaces around its cells, and with nulls where nothing else is left."""
     trimmed = pc.utf8_trim_whitespace(column)
-    return pc.if_else(pc.equal(trimmed, ""), None, trimmed)
-
-
-def without_blanks(column: Any) -> Any:
-    """With nulls for the spellings of a missing value that it is seen to use."""
-    blanks = [cell for cell in _spread(column, 1000) if is_blank(cell)]
-    return pc.if_else(pc.is_in(column, pa.array(blanks, column.type)), None, column) if blanks else column
+    return pc.if_else(empty, None, trimmed) if pc.any(empty := pc.equal(trimmed, "")).as_py() else trimmed
 
 
 def sample(column: Any, size: int = 100) -> list[str]:
     """Different cells from all over the column, none of them blank."""
-    return [cell for cell in map(str.strip, _spread(column, size)) if not is_blank(cell)]
+    return [cell for cell in map(str.strip, spread(column, size)) if not is_blank(cell)]
 
 
 def each(column: Any, values: Mapping[str, Any], kind: Any) -> Any:
@@ -38,7 +32,8 @@ def each(column: Any, values: Mapping[str, Any], kind: Any) -> Any:
     return pa.array(list(values.values()), kind).take(pc.index_in(column, pa.array(list(values), column.type)))
 
 
-def _spread(column: Any, size: int) -> list[str]:
+def spread(column: Any, size: int) -> list[str]:
+    """Different cells from all over the column, as they are written."""
     present = column.drop_null() if 2 * column.null_count > len(column) else column
     places = np.linspace(0, len(present) - 1, min(size, len(present))).astype(int)
     if len(present) > size:  # `take` would first join the column's chunks

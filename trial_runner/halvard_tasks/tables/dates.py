@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from halvard_tasks.tables.cells import AmbiguousError, each
+from halvard_tasks.tables.cells import AmbiguousError, each, spread
 from halvard_trial.csv_numbers import is_blank
 
 STAMP = pa.timestamp("us")
@@ -46,7 +46,7 @@ def read(column: Any, order: str | None) -> tuple[Any, str | None, list[str]]:
     """The dates, their order of day and month, and the cells that are none. `order` settles what they do not."""
     for kind in (STAMP, pa.timestamp("us", "UTC")):
         with suppress(pa.ArrowInvalid):
-            column[:20].cast(kind)  # a cast that fails is slow, for it goes on to the end
+            pa.array(spread(column, 30), pa.string()).cast(kind)  # a cast that fails goes on to the end, slowly
             return column.cast(kind).cast(STAMP), None, []
     whole = pc.unique(column).drop_null()
     parts = pc.extract_regex(whole, "(?s)" + _PARTS)

@@ -140,7 +140,7 @@ def _tidy(names: list[str], columns: list[Any], mark: str | None) -> Cells:
     """Without empty rows, the header again where files were joined, and columns with neither name nor cells."""
     kept = [at for at, column in enumerate(columns) if names[at] or column.null_count < len(column)]
     names, columns = [names[at] for at in kept], [columns[at] for at in kept]
-    if pc.any(_idle(names[:1], columns[:1])).as_py():
+    if columns and pc.any(_idle(names[:1], columns[:1])).as_py():
         wanted = pc.invert(_idle(names, columns))
         columns = [column.filter(wanted) for column in columns]
     return Cells(names, columns, mark)

@@ -9,10 +9,16 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from halvard_tasks.tables.cells import AmbiguousError, each, sample
+from halvard_tasks.tables.cells import AmbiguousError, cleaned, each, sample, spread
 from halvard_trial import csv_numbers
 
 _CURRENCY = re.compile(r"\s*[$€£¥₹]\s*")
+_LOSS = re.compile(r"\((.+)\)|(.*\d)-")  # as accountants write it
+_USUAL = {
+    None: r"^-?\d+$",
+    ".": r"^-?(\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?([eE][-+]?\d+)?$",
+    ",": r"^-?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([eE][-+]?\d+)?$",
+}
 _CODE = r"^(0\d+|0[xX].*|\d{19,})$"
 
 
@@ -31,35 +37,47 @@ def are_codes(column: Any) -> bool:
     cells = sample(column, 30)
     if not all(cell.isdigit() or cell[:2].lower() == "0x" for cell in cells):
         return False
-    suspects = pc.or_(pc.starts_with(column, "0"), pc.greater(pc.binary_length(column), 18))
-    return bool(pc.any(pc.match_substring_regex(pc.unique(column.filter(suspects)), _CODE)).as_py())
+    length = pc.binary_length(column)
+    suspects = pc.greater(length, pc.if_else(pc.starts_with(column, "0"), 1, 18))
+    return bool(pc.any(pc.match_substring_regex(column.filter(suspects), _CODE)).as_py())
 
 
 def read(column: Any, mark: str | None) -> tuple[Any, str | None, list[str]]:
     """The numbers, their decimal mark, and the cells that are none. `mark` settles what the column does not."""
-    cells = [_bare(cell) for cell in sample(column)]
-    shown = csv_numbers.decimal_mark(cells)
-    if all(map(str.isdigit, cells)):
-        with suppress(pa.ArrowInvalid):
+    cells = spread(column, 100)
+    shown = csv_numbers.decimal_mark(map(_bare, cells))
+    with suppress(pa.ArrowInvalid):  # a cast that fails often is slow, so it is tried only where it should work
+        if all(cell.removeprefix("-").isdigit() for cell in cells):
             return column.cast(pa.int64()), None, []
-    with suppress(pa.ArrowInvalid):
-        if (shown or mark) == ".":
+        if (shown or mark) == "." and all(re.fullmatch(r"[-+\d.eE]+", cell) for cell in cells):
             return column.cast(pa.float64()), ".", []
-        if shown == "," and not pc.any(pc.match_substring(column, ".")).as_py():
-            return pc.replace_substring(column, ",", ".").cast(pa.float64()), ",", []
-    return _read_slowly(column, mark)
+        if shown == "," and all(re.fullmatch(r"[-+\d,eE]+", cell) for cell in cells):
+            return _swapped(column).cast(pa.float64()), ",", []
 
-
-def _read_slowly(column: Any, mark: str | None) -> tuple[Any, str | None, list[str]]:
-    cells = [cell for cell in pc.unique(column).drop_null().to_pylist() if not csv_numbers.is_blank(cell)]
-    mark = csv_numbers.decimal_mark(map(_bare, cells)) or mark
+    column = cleaned(column)
+    is_usual = pc.match_substring_regex(column, _USUAL[shown])
+    usual = pc.replace_substring(pc.if_else(is_usual, column, None), "." if shown == "," else ",", "")
+    odd = pc.unique(column.filter(pc.invert(is_usual))).to_pylist()
+    odd = [cell for cell in odd if not csv_numbers.is_blank(cell)]
+    mark = shown or csv_numbers.decimal_mark(map(_bare, odd)) or mark
     try:
-        values = {cell: csv_numbers.number(_bare(cell), mark) for cell in cells}
+        values = {cell: csv_numbers.number(_bare(cell), mark) for cell in odd}
     except csv_numbers.AmbiguousNumberError as error:
         raise AmbiguousError(str(error)) from error
-    return each(column, values, pa.float64()), mark, [cell for cell, value in values.items() if value is None]
+    numbers = pc.coalesce(pc.replace_substring(usual, ",", ".").cast(pa.float64()), each(column, values, pa.float64()))
+    return numbers, mark, [cell for cell, value in values.items() if value is None]
+
+
+def _swapped(column: Any) -> Any:
+    """With a point for each comma and a comma for each point, changed in the bytes since that is quicker."""
+    chunks = []
+    for chunk in column.chunks if isinstance(column, pa.ChunkedArray) else [column]:
+        *layout, letters = chunk.buffers()
+        swapped = pa.py_buffer(letters.to_pybytes().translate(bytes.maketrans(b",.", b".,")))
+        chunks.append(pa.Array.from_buffers(chunk.type, len(chunk), [*layout, swapped], offset=chunk.offset))
+    return pa.chunked_array(chunks, column.type)
 
 
 def _bare(cell: str) -> str:
-    bare = _CURRENCY.sub("", cell)
-    return f"-{bare[1:-1]}" if bare[:1] + bare[-1:] == "()" else bare  # as accountants write a loss
+    loss = _LOSS.fullmatch(bare := _CURRENCY.sub("", cell.strip()))
+    return f"-{loss[1] or loss[2]}" if loss else bare

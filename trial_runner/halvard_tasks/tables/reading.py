@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 
 from halvard_tasks.contract import TaskError
 from halvard_tasks.tables import dates, formats, numbers
-from halvard_tasks.tables.cells import AmbiguousError, cleaned, sample, without_blanks
+from halvard_tasks.tables.cells import AmbiguousError, cleaned, sample
+from halvard_tasks.tables.margins import without_margins
 from halvard_tasks.tables.names import distinct, matches
 from halvard_trial.csv_file import TableError, loose
 
@@ -25,13 +26,15 @@ def read_table(path: Path | str, expected: Iterable[str] = (), schema: Schema | 
     """`expected` names help to find the header. With `schema`, its columns are read as they were in training.
 
     In the frame's `attrs`, `spellings` has each column's decimal mark or order of day and month. `doubts` has why a
-    column that could be read in two ways was left as text; for one that is expected, that is an error.
+    column that could be read in two ways was left as text; for one that is expected, that is an error. `notes` tells
+    of rows that were left out, which none are with `schema`.
     """
     expected = [name for name in expected if name]
     cells = _cells(Path(path), {loose(name) for name in [*expected, *(schema.kinds if schema else ())]})
     columns = dict(zip(distinct(cells.names), cells.columns, strict=True))
     mark = cells.mark
     del cells  # so that each column's text is freed once it is read
+    columns, notes = (columns, []) if schema else without_margins(columns)
     trained = {column: name for name, column in matches(schema.kinds if schema else (), columns).items()}
     shown = set().union(*(numbers.marks(column) for column in columns.values() if _is_text(column)))
     spellings, doubts = dict[str, str](), dict[str, str]()
@@ -53,7 +56,7 @@ def read_table(path: Path | str, expected: Iterable[str] = (), schema: Schema | 
     if doubt := next((doubts[name] for name in needed if name in doubts), None):
         raise TaskError(f"{doubt}.")
     frame = pd.DataFrame({name: columns.pop(name).to_pandas() for name in list(columns)}, copy=False)
-    frame.attrs = {"spellings": spellings, "doubts": doubts}
+    frame.attrs = {"spellings": spellings, "doubts": doubts, "notes": notes}
     return frame
 
 
@@ -61,9 +64,9 @@ def typed(column: Any, mark: str | None, order: str | None) -> tuple[Any, str | 
     """Numbers or dates and their spelling, if every cell is one or is blank. In text, NA is a word like any other."""
     cells = sample(column, 30) or sample(pc.unique(column), 1000)
     if cells and all(map(numbers.is_number, cells)) and not numbers.are_codes(column):
-        values, spelling, strays = numbers.read(without_blanks(cleaned(column)), mark)
+        values, spelling, strays = numbers.read(column, mark)
     elif cells and all(map(dates.is_date, cells)):
-        values, spelling, strays = dates.read(without_blanks(cleaned(column)), order)
+        values, spelling, strays = dates.read(cleaned(column), order)
     else:
         return cleaned(column), None
     return (cleaned(column), None) if strays else (_plain(values), spelling)

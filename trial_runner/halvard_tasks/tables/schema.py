@@ -41,7 +41,7 @@ class Schema:
         if set(kinds.values()) <= set(LEFT_OUT):  # then a count is all that there is to go by
             counts = [name for name in kinds if kinds[name] == "identifier" and columns[name].dtype.kind in "iuf"]
             kinds.update(dict.fromkeys(counts, "number"))
-        schema = cls(kinds, spellings=dict(attrs.get("spellings", {})))
+        schema = cls(kinds, list(attrs.get("notes", [])), dict(attrs.get("spellings", {})))
         for name, column in columns.items():
             schema._learn(name, column)
         for kind, words in LEFT_OUT.items():
@@ -60,6 +60,7 @@ class Schema:
                 self.untidy.add(name)
                 self.notes.append(f"{name!r} holds {kind}s, so these count as missing: {listed(strays[:5])}.")
 
+    @np.errstate(over="ignore")  # what float32 cannot hold is missing, as infinity is
     def conform(self, frame: Any) -> Any:
         """The kept columns in their order and types, with the frame's index. Its other columns are passed over."""
         kept = [name for name, kind in self.kinds.items() if kind not in LEFT_OUT]
