@@ -71,7 +71,7 @@ class Stacker:
             yield Feature(join.name, str(name), True, partial(_labels, frame[name]))
         for name in join.dates:
             dates = as_dates(frame[name], f"related: {join.name}").dt
-            for part in ("year", "month", "dayofweek", "hour"):
+            for part in ("year", "month", "day_of_week", "hour"):
                 values = partial(_numbers, getattr(dates, part), join.name)
                 yield Feature(join.name, f"{part.upper()}({name})", False, values)
 
