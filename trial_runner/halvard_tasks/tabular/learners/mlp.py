@@ -19,7 +19,7 @@ JUDGED_ROWS = 4000
 def fit(lesson: Lesson, params: Settings, pace: Pace) -> Learner:
     rows = len(lesson.y)
     network = (MLPClassifier if lesson.classes else MLPRegressor)(
-        (params["mlp.width"],) * 2,
+        hidden_layer_sizes=(params["mlp.width"],) * 2,
         alpha=params["mlp.penalty"],
         batch_size=min(rows, int(np.clip(rows / 16, 32, 256))),
         learning_rate_init=0.004,
