@@ -1,4 +1,4 @@
-"""Halvard beside seasonal naive and automatic ETS, on the M3 competition's monthly series: python -m benchmarks.forecasts
+"""Halvard beside seasonal naive and automatic ETS, on monthly series of M3: python -m benchmarks.forecasts
 
 The score is the mean MASE on the competition's test part. The 1,428 series are shuffled once and cut into samples of
 200. Samples 1 and 2 chose Halvard's defaults, and the others chose nothing.

@@ -114,7 +114,8 @@ def infer(times: Array, follows: Array) -> Calendar:
         share = 1 / max(round(1 / near.mean()), 1)  # a twelfth is written rounded
         return Even(share if step < 1 and np.isclose(share, near.mean(), rtol=0.01) else step)
     months = np.diff(times.astype("M8[M]").astype(int))[follows]
-    if months.all() and step >= 28 * DAY and (gaps != 4 * WEEK).mean() > 0.5:
+    in_weeks = not step % WEEK and (gaps == step).sum() > max(2, 0.9 * len(gaps))  # such as every fourth
+    if months.all() and step >= 28 * DAY and not in_weeks:
         return Monthly(int(np.gcd.reduce(months)), _monthly_rule(times))
     slots, counts = np.unique((times - MONDAY) % WEEK, return_counts=True)
     if len(slots) > 1 and len(slots) * step != WEEK and counts.min() > 1 and np.ptp(times) > WEEK:
