@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from halvard_tasks.greedy import greedy as greedy_weights
 from halvard_tasks.tabular.scores import FLOOR, Array, errors, row_losses
 
 BAGS = 12
@@ -17,18 +18,7 @@ LEAST_WEIGHT = 0.02
 def greedy(
     errors: Array, has_classes: bool, rounds: int, allowed: Callable[[Array], bool] = lambda weights: True
 ) -> Array | None:
-    """A weight for each line of `errors`: the best prefix of adding one at a time. None if nothing is `allowed`."""
-    counts, total, each = np.zeros(len(errors)), np.zeros_like(errors[0]), np.eye(len(errors))
-    best, lowest = None, np.inf
-    for size in range(1, rounds + 1):
-        losses = row_losses((total + errors) / size, has_classes).mean(axis=1)
-        pick = next((pick for pick in np.argsort(losses, kind="stable") if allowed((counts + each[pick]) / size)), None)
-        if pick is None:
-            break
-        counts, total = counts + each[pick], total + errors[pick]
-        if losses[pick] < lowest:
-            best, lowest = counts / size, losses[pick]
-    return best
+    return greedy_weights(errors, lambda blends: row_losses(blends, has_classes), rounds, allowed)
 
 
 def error_lines(truth: Array, guesses: Sequence[Array]) -> Array:
