@@ -22,8 +22,10 @@ from halvard.cli.progress import progress
 from halvard.cli.terminal import Terminal
 from halvard.local.archive import FolderArchive
 from halvard.local.claim import claim
-from halvard.local.fitting import Fit, failure, launcher_for, require_libraries
+from halvard.local.environment import worker_environment
+from halvard.local.fitting import Fit, failure, require_libraries
 from halvard.local.folder import LocalError, StudyFolder
+from halvard.local.launcher import LocalLauncher
 
 _RELATED_FIELD = re.compile(r",\s*(key|parent|parent[-_]?[kK]ey|time)=")
 
@@ -59,7 +61,9 @@ def fit(request: Fit, directory: Path | None) -> int:
             from halvard.local.runner import run_study  # slow, so before the time that is left is worked out
 
             with claim(folder, _study(request)) as study, progress(terminal, study, [], brief=True) as observer:
-                launcher, archive = launcher_for(study, folder), FolderArchive(folder.study_file, folder)
+                # Workers start in the study's folder, where no file of the user's can shadow a library.
+                environment, archive = worker_environment(study.spec, os.environ), FolderArchive(output, folder)
+                launcher = LocalLauncher(study.spec, folder, folder.path.resolve(), environment)
                 status, stopped_by = asyncio.run(run_study(study, folder, launcher, archive, observer))
     except LocalError as error:
         raise BadInputError(str(error)) from error
@@ -68,7 +72,7 @@ def fit(request: Fit, directory: Path | None) -> int:
         models.show(terminal, models.report(output), most=models.LEADERS, summary=status.task.summary)
         terminal.say(f"The model is in {output}", "green")
         return 0
-    kept = f"\n{output} is still the earlier model." if replaces else ""
+    kept = f"\n{output} is still the earlier model." if output.exists() else ""
     if stopped_by:
         terminal.say(f"Stopped, so no model was saved.{kept}", "yellow")
         return exit_code_for(stopped_by)

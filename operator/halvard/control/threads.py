@@ -1,6 +1,8 @@
 """Threads for the search's slow work, kept from holding up the event loop."""
 
 import asyncio
+import functools
+import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -20,8 +22,10 @@ def _give_way() -> None:
 
 
 # Not the loop's own pool, in which name look-ups and so calls to the API server would queue behind models.
-_pool = ThreadPoolExecutor(THREADS, "search", _give_way)
+@functools.cache
+def _pool(process: int) -> ThreadPoolExecutor:  # a fork has none of its parent's threads
+    return ThreadPoolExecutor(THREADS, "search", _give_way)
 
 
 async def in_thread(work: Callable[[], T]) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_pool, work)
+    return await asyncio.get_running_loop().run_in_executor(_pool(os.getpid()), work)

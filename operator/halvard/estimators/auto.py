@@ -21,9 +21,8 @@ from halvard.local import embedded
 from halvard.local.fitting import Fit, failure
 from halvard.local.folder import StudyFolder
 from halvard_tasks import model_file
+from halvard_tasks.tables.names import distinct
 from halvard_trial import threads
-
-TARGET, GROUP = "halvard target", "halvard group"
 
 
 class _Auto(BaseEstimator):  # type: ignore[misc]
@@ -51,15 +50,16 @@ class _Auto(BaseEstimator):  # type: ignore[misc]
         check_consistent_length(data, target, groups)
         if len(data) == 1:
             raise ValueError("A model cannot be judged on 1 sample.")
-        extra = {TARGET: target} | ({} if groups is None else {GROUP: pd.factorize(column_or_1d(groups))[0]})
+        y, group = distinct([*data.columns, "y", "group"])[-2:]
+        extra = {y: target} | ({} if groups is None else {group: pd.factorize(column_or_1d(groups))[0]})
         with tempfile.TemporaryDirectory(prefix="halvard-fit-", ignore_cleanup_errors=True) as scratch:
             file, output = Path(scratch, "X"), Path(scratch, "model.halvard")
             parquet.write_table(inputs.storable(data.assign(**extra)), file, compression=None, use_dictionary=False)
             settings = {
                 "data": str(file),
-                "target": TARGET,
+                "target": y,
                 "problem": problem,
-                "group": GROUP if GROUP in extra else None,
+                "group": group if group in extra else None,
                 "testFraction": self.test_fraction,
                 **{name: getattr(self, name) for name in ("validation", "models", "time", "sensitive")},
             }
@@ -141,5 +141,5 @@ class AutoRegressor(RegressorMixin, _Auto):  # type: ignore[misc]
 
 def _prepare_to_load() -> None:
     """Imports what the model will need while there is still time."""
-    for name in ("halvard_tasks.tables", "halvard_tasks.tabular.model", "lightgbm"):
+    for name in ("halvard_tasks.tabular.model", "lightgbm"):
         importlib.import_module(name)

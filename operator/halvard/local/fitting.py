@@ -12,9 +12,7 @@ from typing import Any
 from halvard.api.base import API_VERSION
 from halvard.api.study import Study, StudyStatus
 from halvard.api.validation import parse_study
-from halvard.local.environment import worker_environment
-from halvard.local.folder import LocalError, StudyFolder
-from halvard.local.launcher import LocalLauncher
+from halvard.local.folder import LocalError
 from halvard_trial import threads
 
 USUAL_SECONDS = 30
@@ -60,11 +58,6 @@ class Fit:
             file.stat().st_size * BYTES_PER_BYTE.get(file.suffix.lower(), BYTES_PER_PACKED_BYTE) for file in files
         )
         return max(1, min(threads.cores(), 2 * memory() // 3 // (WORKER_BYTES + held)))
-
-
-def launcher_for(study: Study, folder: StudyFolder) -> LocalLauncher:
-    """Its workers start in the study's folder, where no file of the user's can shadow a library."""
-    return LocalLauncher(study.spec, folder, folder.path.resolve(), worker_environment(study.spec, os.environ))
 
 
 def require_libraries(error: type[Exception] = LocalError) -> None:

@@ -106,6 +106,12 @@ class LocalWorker(WorkerClient):
         finally:
             await self._process.end()
 
+    def terminate(self) -> None:
+        """Closing its input would not end it while a fork of this process holds that pipe too."""
+        with contextlib.suppress(ProcessLookupError):
+            if not self.exited.done():
+                os.kill(self._process.transport.get_pid(), signal.SIGTERM)
+
     def _on_exit(self) -> None:
         code = self._process.transport.get_returncode() or 0
         how = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
