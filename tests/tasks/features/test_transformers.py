@@ -69,6 +69,8 @@ def test_formulas_add_nothing_to_noise_or_to_a_linear_target(rng, transformer):
     X = rng.normal(size=(400, 6))
     for y in (rng.normal(size=400), rng.integers(0, 3, 400), X @ np.arange(6) + rng.normal(size=400)):
         assert clone(transformer).fit_transform(X, y).shape == X.shape
+    for _ in range(4):
+        assert not clone(transformer).fit(rng.lognormal(size=(300, 6)), rng.lognormal(size=300)).formulas_
 
 
 @pytest.mark.parametrize("transformer", [*FORMULAS, FeatureSelector()], ids=repr)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from halvard_tasks.features.base import Transformer
-from halvard_tasks.features.evidence import Array, sample, standard, strength, targets
+from halvard_tasks.features.evidence import Array, sample, span, standard, strength, targets, unexplained
 
 # Each operator is its own spelling.
 UNARY: dict[str, Callable[..., Array]] = {
@@ -31,6 +31,7 @@ BINARY: dict[str, Callable[..., Array]] = {
 LARGEST = float(np.finfo(np.float32).max)
 MOST_ROWS = 4000
 LEAST_ROWS = 20
+PROOF = 3.5  # standard errors
 MOST_LINEAR = 128  # columns in the linear model that a new feature must improve on
 
 
@@ -73,6 +74,19 @@ def tame(values: Array, bounds: Array | None = None) -> Array:
 def table(formulas: Sequence[Formula], X: Array) -> Array:
     """The formulas' values, tamed and standardised, as columns."""
     return standard(np.array([tame(evaluate(each, X)) for each in formulas]).reshape(-1, len(X)).T)
+
+
+def confirm(proposed: Sequence[Formula], X: Array, target: Array, known: Array) -> list[Formula]:
+    """Those that add to the known columns, and to each other, on rows that had no part in proposing them."""
+    basis, proven = span(standard(known)), []
+    values, residuals = unexplained(table(proposed, X), basis), unexplained(standard(target), basis)
+    for i, formula in enumerate(proposed):
+        column = values[:, [i]]
+        bulk = np.clip(column, *np.quantile(column, [0.1, 0.9]))  # or a quotient's long tails would hide its effect
+        if min(column.std(), residuals.std()) > 1e-3 and strength(np.hstack([column, bulk]), residuals).max() > PROOF:
+            proven.append(formula)
+            values, residuals = (unexplained(each, column / np.linalg.norm(column)) for each in (values, residuals))
+    return proven
 
 
 class FormulaFeatures(Transformer):

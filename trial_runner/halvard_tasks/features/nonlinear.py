@@ -8,12 +8,11 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Lasso
 
-from halvard_tasks.features.evidence import Array, span, standard, strength, unexplained
-from halvard_tasks.features.formulas import PRODUCT, UNARY, Formula, FormulaFeatures, Step, table
+from halvard_tasks.features.evidence import Array, span, standard, unexplained
+from halvard_tasks.features.formulas import PRODUCT, UNARY, Formula, FormulaFeatures, Step, confirm, table
 
 MOST_COLUMNS = 24
 SHORTLIST = 100
-PROOF = 3.5  # standard errors
 
 
 class NonlinearFeatures(FormulaFeatures):
@@ -36,7 +35,7 @@ class NonlinearFeatures(FormulaFeatures):
             values = standard(unexplained(table(candidates, X[:half]), basis))
             best = np.argsort(-np.abs(values.T @ residuals).max(axis=1), kind="stable")[:SHORTLIST]
             proposed = [candidates[best[i]] for i in _lasso(values[:, best], residuals)] if len(best) else []
-            if not (proven := _confirm(proposed, X[half:], target[half:], known[half:])):
+            if not (proven := confirm(proposed, X[half:], target[half:], known[half:])):
                 break
             chosen += proven
         return chosen[: self.max_features]
@@ -63,15 +62,3 @@ def _lasso(values: Array, residuals: Array) -> list[int]:
         model.fit(np.column_stack([values, noise]), residuals)
     real, shuffled = np.split(np.abs(np.atleast_2d(model.coef_)).max(axis=0), 2)
     return [int(i) for i in np.argsort(-real, kind="stable") if real[i] > shuffled.max()]
-
-
-def _confirm(proposed: list[Formula], X: Array, target: Array, known: Array) -> list[Formula]:
-    """Those that add to the known columns, and to each other, on rows that had no part in proposing them."""
-    basis, proven = span(standard(known)), []
-    values, residuals = unexplained(table(proposed, X), basis), unexplained(standard(target), basis)
-    for i, formula in enumerate(proposed):
-        column = values[:, [i]]
-        if column.std() > 1e-3 and residuals.std() > 1e-3 and strength(column, residuals)[0] > PROOF:
-            proven.append(formula)
-            values, residuals = (unexplained(each, column / np.linalg.norm(column)) for each in (values, residuals))
-    return proven

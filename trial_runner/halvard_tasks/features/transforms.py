@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 
 from halvard_tasks.features.evidence import Array, span, standard, unexplained
-from halvard_tasks.features.formulas import BINARY, UNARY, Formula, FormulaFeatures, Step, table
+from halvard_tasks.features.formulas import BINARY, UNARY, Formula, FormulaFeatures, Step, confirm, table
 
 MOST_COLUMNS = 10
 MOST_DEPTH = 3
 BINS = 12
-PROOF = 3.0  # standard errors
 
 
 class TransformSearch(FormulaFeatures):
@@ -56,7 +55,7 @@ class TransformSearch(FormulaFeatures):
             promise = _dependence(values, judge.residuals[:half])
             frontier |= {c: p for c, p in zip(children, promise, strict=True) if _depth(c) < MOST_DEPTH}
             best = children[int(np.argmax(judge.gains(values)))]
-            if judge.accepts(table([best], X)):
+            if judge.accepts(best, X):
                 chosen.append(best)
         return chosen
 
@@ -80,11 +79,13 @@ class _Judge:
         gains: Array = (fits**2).sum(axis=1)
         return gains
 
-    def accepts(self, column: Array) -> bool:
-        columns = np.column_stack([self.columns, column])
+    def accepts(self, formula: Formula, X: Array) -> bool:
+        columns, held = np.column_stack([self.columns, table([formula], X)]), slice(self.half, None)
         residuals = self._residuals(columns)
-        saved = (self.residuals**2 - residuals**2)[self.half :].sum(axis=1)
-        if saved.mean() <= max(PROOF * saved.std() / np.sqrt(len(saved)), 1e-4):
+        if (self.residuals**2 - residuals**2)[held].mean() <= 1e-4:
+            return False
+        # A loss can also fall by chance, or because the formula undoes some overfitting.
+        if not confirm([formula], X[held], self.target[held], self.columns[held]):
             return False
         self.columns, self.residuals, self.basis = columns, residuals, span(columns[: self.half])
         return True
