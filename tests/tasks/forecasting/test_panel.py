@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from halvard_tasks.contract import TaskError
-from halvard_tasks.forecasting.history import find_season
 from halvard_tasks.forecasting.panel import Panel
+from halvard_tasks.forecasting.seasons import find_season
 
 COLUMNS = {"time": "when", "target": "sales"}
 

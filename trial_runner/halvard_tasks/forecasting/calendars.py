@@ -68,7 +68,7 @@ class Monthly:
         return 1 if 12 % self.months else 12 // self.months
 
     def periods(self, times: Array) -> Array:
-        return times.astype("M8[M]").astype(int) / self.months
+        return np.asarray(times.astype("M8[M]").astype(int) / self.months)
 
     def after(self, times: Array, periods: Array) -> Array:
         month, day = times.astype("M8[M]"), times.astype("M8[D]")
@@ -128,6 +128,6 @@ def infer(times: Array, follows: Array) -> Calendar:
 def _monthly_rule(times: Array) -> Any:
     days = np.unique(times.astype("M8[D]"))
     firsts = pd.DatetimeIndex(days.astype("M8[M]").astype("M8[us]"))
-    shares = {rule: (firsts + rule == days).mean() for rule in MONTHLY_RULES}
+    shares: dict[Any, float] = {rule: (firsts + rule == days).mean() for rule in MONTHLY_RULES}
     shares = {None: np.bincount(pd.DatetimeIndex(days).day).max() / len(days)} | shares
     return max([MONTHLY_RULES[0], *shares], key=shares.__getitem__)

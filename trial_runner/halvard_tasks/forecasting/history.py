@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-USUAL_SEASONS = (4, 5, 7, 12, 24, 48, 52)
 
 
 def mean(values: Array, where: Array, axis: int = 1) -> Array:
@@ -31,6 +30,10 @@ class Pattern:
 
     factor: Array
     offset: Array
+
+    @classmethod
+    def flat(cls, count: int, season: int = 1) -> Pattern:
+        return cls(np.ones((count, season)), np.zeros((count, season)))
 
     def remove(self, values: Array) -> Array:
         phases = np.arange(values.shape[1]) % self.factor.shape[1]
@@ -96,10 +99,10 @@ class History:
 
     def _decompose(self, values: Array, multiplies: bool) -> tuple[Pattern, Array]:
         """The classical decomposition, shrunk by the share of it that noise would explain."""
-        season, neutral = self.season, np.zeros((self.count, self.season))
+        season, flat = self.season, Pattern.flat(self.count, self.season)
         usable = (self.lengths >= 2 * season) & (self.least > 0 if multiplies else True)
         if season == 1 or not usable.any():
-            return Pattern(neutral + 1, neutral), np.full(self.count, np.inf)
+            return flat, np.full(self.count, np.inf)
         trend, counted = self._trend(values), self.seen & usable[:, None]
         unit = np.maximum(trend, np.where(usable, self.least, 1)[:, None]) if multiplies else np.ones_like(trend)
         swings, phases = (values - trend) / unit, np.arange(self.width) % season
@@ -111,7 +114,7 @@ class History:
         noise = mean(rest**2, counted) * (season - 1) / np.maximum(counted.sum(1) - season, 1)
         chance = noise / np.maximum(mean(shape[:, phases] ** 2, counted), 1e-300)  # the inverse of an F statistic
         shape *= np.where(chance * (1 + 1.3 * np.sqrt(2 / (season - 1))) < 1, 1 - chance, 0)[:, None]
-        pattern = Pattern(np.maximum(1 + shape, 0.01), neutral) if multiplies else Pattern(neutral + 1, shape)
+        pattern = Pattern(np.maximum(1 + shape, 0.01), flat.offset) if multiplies else Pattern(flat.factor, shape)
         return pattern, np.where(usable, mean((rest * unit) ** 2, counted), np.inf)
 
     def _trend(self, values: Array) -> Array:
@@ -123,23 +126,3 @@ class History:
         nearest = np.minimum(np.maximum(times - half, self.starts[:, None]), means.shape[1] - 1)
         rise = slope(means, times[: means.shape[1]] >= self.starts[:, None])
         return np.asarray(np.take_along_axis(means, nearest, 1) + rise[:, None] * (times - half - nearest))
-
-
-def find_season(values: Array) -> int:
-    """For period numbers: the shortest lag at which changes clearly repeat, and about as well as at any other."""
-    changes = np.diff(values[:5000])
-    known = ~np.isnan(changes)
-    changes = changes - mean(changes, known)[:, None]
-    changes /= np.sqrt(np.maximum(mean(changes**2, known), 1e-300))[:, None]
-
-    def products(lag: int) -> Array:
-        return np.asarray((changes[:, lag:] * changes[:, :-lag])[known[:, lag:] & known[:, :-lag]])
-
-    echoes = {}
-    for lag in USUAL_SEASONS:
-        before, at, after = map(products, (lag - 1, lag, lag + 1))
-        if min(map(len, (before, at, after))) >= lag and at.mean() > max(
-            0.1, 3 / len(at) ** 0.5, before.mean(), after.mean()
-        ):
-            echoes[lag] = at.mean()
-    return next((lag for lag, echo in echoes.items() if echo > 0.7 * max(echoes.values())), 1)

@@ -61,7 +61,7 @@ class Encoded(nn.Module):
         self.decode = _layers(size + inputs - lags, width, 1, horizon)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        patches = nn.functional.pad(inputs[:, : self.lags], (-self.lags % TOKENS, 0)).unflatten(1, (TOKENS, -1))
+        patches = nn.functional.pad(inputs[:, : self.lags], (-self.lags % TOKENS, 0)).reshape(len(inputs), TOKENS, -1)
         tokens = self.embed(patches) + self.places
         if self.kind == "tcn":
             states = self.encode(tokens.mT).mT

@@ -22,22 +22,19 @@ BATCH = 64  # series, whose states then stay in the processor's cache
 
 
 def ets(history: History, horizon: int, params: dict[str, Any]) -> Array:
-    trends, neutral = TRENDS[params["ets.trend"]], np.zeros((history.count, 1))
-    fits = [_fit(history, history.filled, Pattern(neutral + 1, neutral), horizon, trends, params["ets.penalty"])]
+    settings = horizon, TRENDS[params["ets.trend"]], params["ets.penalty"]
+    fits = [_fit(history, history.filled, Pattern.flat(history.count), *settings)]
     for multiplies, (pattern, error) in enumerate(history.patterns):
         if np.isfinite(error).any():
-            forecast, score = _fit(
-                history, history.filled, pattern, horizon, trends, params["ets.penalty"], bool(multiplies)
-            )
+            forecast, score = _fit(history, history.filled, pattern, *settings, bool(multiplies))
             fits.append((forecast, np.where(np.isfinite(error)[:, None], score, np.inf)))
-    return _blend(*(np.concatenate(parts, 1) for parts in zip(*fits, strict=True)), params["ets.blend"])
+    forecasts, scores = (np.concatenate(parts, 1) for parts in zip(*fits, strict=True))
+    return _blend(forecasts, scores, params["ets.blend"])
 
 
 def theta(history: History, horizon: int, params: dict[str, Any]) -> Array:
     """Simple smoothing with a share of the overall slope as its drift, which a half makes the classic method."""
-    neutral = np.zeros((history.count, 1))
-    plain = Pattern(neutral + 1, neutral)
-    fit = _fit(history, history.adjusted, plain, horizon, [DRIFT], drift=params["theta.drift"])
+    fit = _fit(history, history.adjusted, Pattern.flat(history.count), horizon, [DRIFT], drift=params["theta.drift"])
     return history.pattern.restore(_blend(*fit), history.width)
 
 

@@ -10,9 +10,10 @@ from typing import Any
 
 from halvard_tasks.contract import Facts, Orders, TaskError
 from halvard_tasks.forecasting import space, validation
-from halvard_tasks.forecasting.history import History, find_season
+from halvard_tasks.forecasting.history import History
 from halvard_tasks.forecasting.model import Forecaster
 from halvard_tasks.forecasting.panel import Panel
+from halvard_tasks.forecasting.seasons import find_season
 
 FOLDS, REST = "folds.pickle", "rest.pickle"
 CELLS_A_SECOND = 2000  # of the budget, in a fold: smoothing them all then takes about a fiftieth of it
@@ -23,8 +24,8 @@ def survey(orders: Orders) -> Facts:
     if not has_torch and (nets := [model for model in task.get("models", []) if model in space.NETS]):
         raise TaskError(f"models: {nets[0]} needs PyTorch. Install halvard[torch], or leave it out.")
     panel, horizon = Panel.read(Path(task["data"]), task), task["horizon"]
-    season = task.get("season") or panel.calendar.season
-    longest = max(1000, 6 * (season or 1), 12 * horizon)
+    season = task.get("season") or panel.calendar.season or 0
+    longest = max(1000, 6 * season, 12 * horizon)
     values = panel.matrix(longest)
     width = values.shape[1]
     if "season" not in task:
