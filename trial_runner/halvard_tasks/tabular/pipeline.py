@@ -28,7 +28,7 @@ class Pipeline:
             lesson = Lesson(x, seen.y[:rows], valid_x, truth, table.classes, seen.categories, table.seed % 2**30 + fold)
             if self._target:
                 lesson = replace(lesson, y=self._target.scaled(lesson.y), valid_y=self._target.scaled(truth))
-            self._learner = learners.fit(lesson, params, pace) if np.ptp(lesson.y) else Constant(lesson)
+            self._learner = learners.fit(lesson, params, pace) if np.ptp(lesson.y) and x.size else Constant(lesson)
             guess = self._learner.predict(valid_x)
         return self._target.unbiased(guess, truth) if self._target else guess
 
