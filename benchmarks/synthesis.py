@@ -74,7 +74,8 @@ def main() -> None:
     print("|---|---|---|---|---|---|---|")
     for case, cutoffs in ((tables, False), (few, True)):
         (found, seconds), (expected, peer) = ours(case, cutoffs), theirs(case, cutoffs, options.peer)
-        assert set(found) == set(expected), set(found) ^ set(expected)
+        varied = {name for name in expected if expected[name].nunique(dropna=False) > 1}
+        assert set(found) == varied, set(found) ^ varied  # Halvard computes the constant ones too, and drops them
         for name in found:
             np.testing.assert_allclose(found[name], expected[name].astype(float), rtol=1e-6, atol=1e-6, err_msg=name)
         print(

@@ -42,13 +42,14 @@ def summaries(path, rows, cutoff):
     xs, ts = [row["x"] for row in known], [row["t"] for row in known]
     kinds = [row["kind"] for row in rows if isinstance(row["kind"], str)]
     recent = [row["x"] for row in rows[-5:] if np.isfinite(row["x"])]
-    of_x = {"MEAN": np.mean, "STD": np.std, "MIN": min, "MAX": max, "LAST": lambda xs: xs[-1]}
+    of_x = {"MEAN": np.mean, "MIN": min, "MAX": max, "LAST": lambda xs: xs[-1]}
     return {
         f"COUNT({path})": len(rows),
         f"TIME_SINCE_LAST({path})": cutoff - rows[-1]["t"] if rows else NAN,
         f"TIME_SINCE_FIRST({path})": cutoff - rows[0]["t"] if rows else NAN,
         f"SUM({path}.x)": sum(xs),
         **{f"{name}({path}.x)": f(xs) if xs else NAN for name, f in of_x.items()},
+        f"STD({path}.x)": np.std(xs, ddof=1) if len(xs) > 1 else NAN,
         f"RECENT({path}.x)": np.mean(recent) if recent else NAN,
         f"TREND({path}.x)": np.polyfit(ts, xs, 1)[0] if len(set(ts)) > 1 else NAN,
         f"DISTINCT({path}.kind)": len(set(kinds)),
@@ -127,7 +128,7 @@ def features(**changes):
 
 
 def test_the_deviation_of_large_values_is_accurate():
-    assert features(x=[1e15 + 1, 1e15 + 4, 0])["STD(visits.x)"][0] == 1.5
+    assert features(x=[1e15 + 1, 1e15 + 4, 0])["STD(visits.x)"][0] == pytest.approx(4.5**0.5)
 
 
 @pytest.mark.parametrize(
@@ -194,3 +195,14 @@ def test_width_and_joins_are_bounded(monkeypatch):
     assert len(names) == 8 and "COUNT(stores.fairs)" in names
     assert any("returns is left out" in note for note in synthesis.notes_)
     assert synthesis.transform(main[:0]).columns.tolist() == names
+
+
+def test_without_times_features_stack_and_follow_each_rows_key():
+    orders = pd.DataFrame({"user": ["a", "a", "b"], "order": [1, 2, 3]})
+    items = pd.DataFrame({"order": [1, 1, 2, 3, 3, 3], "price": [1, 2, 7, 1, 1, 2]})
+    tables = [RelatedTable("orders", orders, "User"), RelatedTable("items", items, "order", "orders")]
+    found = FeatureSynthesis(tables).fit_transform(pd.DataFrame({"user": ["b", None, "a", "b"]}, index=[9, 9, 2, 1]))
+    assert found["COUNT(orders)"].tolist() == [1, 0, 2, 1]
+    assert found["MEAN(orders.SUM(items.price))"].tolist() == pytest.approx([4, NAN, 5, 4], nan_ok=True)
+    with pytest.raises(TaskError, match="items is 2 joins away"):
+        FeatureSynthesis(tables, depth=1).fit(orders)

@@ -63,7 +63,7 @@ def limits(values: Array) -> Array:
     if not len(known):
         return np.zeros(3)
     low, usual, high = known[[len(known) // 500, len(known) // 2, -1 - len(known) // 500]]
-    return np.clip([low - (high - low) / 2, usual, high + (high - low) / 2], -LARGEST, LARGEST)
+    return np.array([low - (high - low) / 2, usual, high + (high - low) / 2]).clip(-LARGEST, LARGEST)
 
 
 def tame(values: Array, bounds: Array | None = None) -> Array:

@@ -7,6 +7,7 @@ accumulated within groups and read off at the end of that prefix. A later row th
 from __future__ import annotations
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -38,15 +39,16 @@ class History:
 
     def _before(self, cutoffs: Array) -> Array:
         ranks = np.where(np.isnan(cutoffs), 0, np.searchsorted(self._instants, cutoffs))
-        return np.searchsorted(self._places, self._base + ranks)
+        return np.asarray(np.searchsorted(self._places, self._base + ranks))
 
     @cached_property
-    def _grouper(self) -> pd.Categorical:
+    def _grouper(self) -> Any:
         codes = np.cumsum(np.diff(self.groups, prepend=-1) > 0) - 1
         return pd.Categorical.from_codes(codes, pd.RangeIndex(codes.max(initial=0) + 1))
 
     def running(self, how: str, values: Array) -> Array:
-        result: Array = pd.Series(values).groupby(self._grouper, observed=False).transform(how).to_numpy()
+        groups: Any = pd.Series(values).groupby(self._grouper, observed=False)
+        result: Array = groups.transform(how).to_numpy()
         return result
 
     def final(self, how: str, values: Array, missing: float = np.nan) -> Array:
@@ -90,7 +92,7 @@ def of_numbers(statistic: str, history: History, x: Array, unit: float) -> Array
         case "mean":
             result = of_numbers("sum", history, x, unit) / history.final("cumsum", known.astype(float))
         case "std":
-            result = np.sqrt(moment(x, x) / history.final("cumsum", known.astype(float)))
+            result = np.sqrt(moment(x, x) / np.maximum(history.final("cumsum", known.astype(float)) - 1, 0))
         case "min" | "max":
             result = history.final(f"cum{statistic}", np.where(known, x, np.inf if statistic == "min" else -np.inf))
         case "last":

@@ -40,7 +40,8 @@ class KmerFeatures(Transformer):
         letters = "".join(texts)
         nucleic = sum(map(letters.count, "ACGTUN-")) >= 0.9 * len(letters)
         self.alphabet_ = ("ACGU" if letters.count("U") > letters.count("T") else "ACGT") if nucleic else PROTEIN
-        self.shapes_, self.groups_ = (NUCLEIC_SHAPES, NUCLEIC_GROUPS) if nucleic else (PROTEIN_SHAPES, PROTEIN_GROUPS)
+        self.shapes_: tuple[str, ...] = NUCLEIC_SHAPES if nucleic else PROTEIN_SHAPES
+        self.groups_ = NUCLEIC_GROUPS if nucleic else PROTEIN_GROUPS
         self.kept_ = np.arange(len(self._names()))
         if y is not None:
             found = sparse.vstack(list(self._batches(texts)), format="csr").astype(float)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from halvard_tasks.contract import TaskError
+from halvard_tasks.tables import find_column
 
 Array = NDArray[Any]
 DAY = 86_400e6  # dates are counted in microseconds
@@ -52,13 +53,15 @@ def plan(tables: Sequence[RelatedTable], main: pd.DataFrame, time: str | None, d
     """The joins from the main table. Refuses any through which the future could be seen."""
 
     def join(table: RelatedTable, parent: pd.DataFrame, dated: bool, level: int) -> Join:
-        frame, name, parent_key = table.frame, table.name, table.parent_key or table.key
-        keys = column(frame, table.key, f"related.key of {name}")
-        own, wanted = match(keys, column(parent, parent_key, f"related.parentKey of {name}"))
+        frame, name = table.frame, table.name
+        key = find_column(frame, table.key, f"related.key of {name}")
+        parent_key = find_column(parent, table.parent_key or key, f"related.parentKey of {name}")
+        known_at = table.time and find_column(frame, table.time, f"related.time of {name}")
+        own, wanted = match(frame[key], parent[parent_key])
         if level > depth:
             raise TaskError(f"related: {name} is {level} joins away, and the most is {depth}; join it nearer")
         if not (wanted >= 0).any():
-            raise TaskError(f"related.key: no {table.key!r} of {name} is a {parent_key!r} of its parent; check both")
+            raise TaskError(f"related.key: no {key!r} of {name} is a {parent_key!r} of its parent; check both")
         if table.time and not time:
             raise TaskError(
                 f"time: {name} has a time, so each main row needs a cutoff; name the column that says when it is "
@@ -72,12 +75,12 @@ def plan(tables: Sequence[RelatedTable], main: pd.DataFrame, time: str | None, d
                 "leak in; name the column that says when each became known (add an early date if they always were)"
             )
         children = [join(child, frame, dated, level + 1) for child in tables if child.parent == name]
-        rest = [c for c in frame if c not in (table.key, table.time)]
+        rest: list[Any] = [c for c in frame if c not in (key, known_at)]
         links = {child.parent_key for child in children}  # these name things, even where they are numbers
         numbers = [c for c in rest if is_numeric_dtype(frame[c]) and c not in links]
         dates = [c for c in rest if is_datetime64_any_dtype(frame[c])]
         labels = [c for c in rest if c not in numbers + dates]
-        return Join(name, table.key, parent_key, table.time, bool(lookup), numbers, dates, labels, children)
+        return Join(name, key, parent_key, known_at, bool(lookup), numbers, dates, labels, children)
 
     names = [table.name for table in tables]
     if len(set(names)) < len(names):
@@ -92,9 +95,7 @@ def plan(tables: Sequence[RelatedTable], main: pd.DataFrame, time: str | None, d
 
 
 def column(frame: pd.DataFrame, name: str, field: str) -> pd.Series:
-    if name not in frame:
-        raise TaskError(f"{field}: there is no column {name!r}; the columns are {', '.join(map(str, frame))}")
-    return frame[name]
+    return frame[name if name in frame else find_column(frame, name, field)]
 
 
 def match(keys: pd.Series, wanted: pd.Series) -> tuple[Array, Array]:

@@ -54,7 +54,8 @@ def _describe(cells: list[Any]) -> Array:
     lengths = pd.Series([len(each) for each in series], dtype=int)
     found = np.full((len(series), len(NAMES)), np.nan, np.float32)
     found[:, NAMES.index("length")] = lengths
-    for length, rows in lengths.groupby(lengths).indices.items():
+    for rows in lengths.groupby(lengths).indices.values():
+        length = len(series[rows[0]])
         for batch in np.array_split(rows, min(len(rows), 1 + len(rows) * length // BATCH)) if length else ():
             found[batch] = np.column_stack(list(_statistics(np.array([series[row] for row in batch])).values()))
     found[np.isinf(found)] = np.nan

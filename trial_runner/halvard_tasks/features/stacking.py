@@ -38,15 +38,20 @@ class Stacker:
 
     def across(self, join: Join, keys: pd.Series, cutoffs: Array | None, path: str) -> Iterator[Feature]:
         """Features for the rows that have these keys. Without cutoffs, only tables without times are used."""
-        if join.time and cutoffs is None:
-            return
+        if cutoffs is not None:
+            yield from self._join(join, keys, cutoffs, path)
+        elif not join.time:
+            rows, distinct = pd.factorize(keys, use_na_sentinel=False)  # rows with one key then have the same features
+            for feature in self._join(join, pd.Series(distinct), None, path):
+                yield feature._replace(compute=partial(_pick, feature, rows))
+
+    def _join(self, join: Join, keys: pd.Series, cutoffs: Array | None, path: str) -> Iterator[Feature]:
         frame = self.frames[join.name]
         groups, wanted = match(frame[join.key], keys)
         times = self.times.get(join.name, np.full(len(frame), -np.inf))
         limits = np.zeros(len(keys)) if cutoffs is None else cutoffs
         history = History(np.arange(len(frame)), groups, times, wanted, limits if join.time else np.zeros(len(keys)))
         if not join.lookup:
-            history.cutoffs = limits
             yield from self._summaries(join, history, path, bool(join.time), cutoffs is not None)
             return
         if (history.count() > 1).any():

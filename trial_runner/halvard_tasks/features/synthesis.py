@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from hashlib import blake2b
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -58,36 +58,35 @@ class FeatureSynthesis(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         ]
         share, full = max(1, self.max_features // max(1, len(self.tables))), set()
         counts: Counter[str] = Counter()
-        columns, seen = {}, set()
+        columns, seen = dict[str, Any](), dict[int, Array]()
         for feature in self._features(X, self.tables, self.notes_):
             if counts[feature.table] == share or len(columns) == self.max_features:
                 full.add(feature.table)
                 continue
-            values = feature.compute()
+            values: Any = feature.compute()
             values = _categorical(values, _common(values)) if feature.label else _finite(values)
-            raw = values.codes if feature.label else values
-            digest = blake2b(raw.tobytes()).digest()
-            if digest not in seen and raw.tobytes() != raw[:1].tobytes() * len(raw):
+            bits = values.codes if feature.label else values.view(np.int32)  # so that NaN equals NaN
+            first = seen.setdefault(crc32(bits), bits)
+            if (bits != bits[0]).any() and (first is bits or not np.array_equal(first, bits)):
                 columns[feature.name] = values
                 counts[feature.table] += 1
-                seen.add(digest)
         self.notes_ += [f"{name} gives more features than the {counts[name]} that are kept." for name in sorted(full)]
         self.dtypes_ = {name: values.dtype for name, values in columns.items()}
-        return pd.DataFrame(columns, index=X.index)
+        return pd.DataFrame(columns, index=X.index, copy=False)
 
     @np.errstate(all="ignore")
     def transform(self, X: pd.DataFrame, tables: Sequence[RelatedTable] = ()) -> pd.DataFrame:
         """Any of `tables` takes the place of the fitted one of its name."""
         if unknown := {table.name for table in tables} - {table.name for table in self.tables}:
             raise TaskError(f"related: no table called {', '.join(sorted(unknown))} was used in training")
-        columns = {}
+        columns: dict[str, Any] = {}
         for feature in self._features(X, [*self.tables, *tables], []):
             if feature.name in self.dtypes_:
                 values, dtype = feature.compute(), self.dtypes_[feature.name]
                 columns[feature.name] = _categorical(values, dtype) if feature.label else _finite(values)
         if lost := [name for name in self.dtypes_ if name not in columns]:
             raise TaskError(f"related: the join for {lost[0]} is too large; predict fewer rows at a time")
-        return pd.DataFrame(columns, index=X.index)
+        return pd.DataFrame(columns, index=X.index, copy=False)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         return np.array(list(self.dtypes_), dtype=object)
@@ -103,8 +102,8 @@ class FeatureSynthesis(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         dated = self.clock_ not in (None, "numbers")
         for join in (each for top in self.joins_ for each in top.walk()):
             frame, field = frames[join.name], f"related.time of {join.name}"
-            for name in (join.key, *join.numbers, *join.dates, *join.labels):
-                column(frame, name, f"related table {join.name}")
+            needed = (join.key, *join.numbers, *join.dates, *join.labels, *(c.parent_key for c in join.children))
+            frames[join.name] = pd.DataFrame({n: column(frame, n, f"related: {join.name}").array for n in needed})
             if join.time and cutoffs is not None:
                 times[join.name], own = instants(column(frame, join.time, field), field)
                 if own not in (None, self.clock_):
@@ -134,4 +133,5 @@ def _categorical(labels: Array, dtype: pd.CategoricalDtype) -> pd.Categorical:
 
 def _finite(values: Array) -> Array:
     values = values.astype(np.float32)
-    return np.where(np.isfinite(values), values, np.float32("nan"))
+    values[~np.isfinite(values)] = np.nan
+    return values
