@@ -144,6 +144,12 @@ def test_keys_match_across_types(ours, theirs):
     assert features(main={"k": ours}, k=theirs)["COUNT(visits)"].tolist() == [2, 1, 0]
 
 
+def test_durations_are_days_and_lists_are_passed_over():
+    found = features(x=pd.to_timedelta([24, 48, None], "h"), tags=[np.ones(2), None, np.ones(1)])
+    assert found["MEAN(visits.x)"][0] == 1.5
+    assert not found.filter(like="tags").shape[1]
+
+
 def test_times_are_compared_across_zones():
     cutoffs = pd.to_datetime(["2024-01-01 12:00"] * 3).tz_localize("Europe/Oslo")
     found = features(main={"t": cutoffs}, t=["2024-01-01T05:00Z", "2024-01-01T11:00Z", None])

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
+from pandas.api.types import is_datetime64_any_dtype, is_hashable, is_numeric_dtype
 
 from halvard_tasks.contract import TaskError
 from halvard_tasks.tables import find_column
@@ -75,9 +75,9 @@ def plan(tables: Sequence[RelatedTable], main: pd.DataFrame, time: str | None, d
                 "leak in; name the column that says when each became known (add an early date if they always were)"
             )
         children = [join(child, frame, dated, level + 1) for child in tables if child.parent == name]
-        rest: list[Any] = [c for c in frame if c not in (key, known_at)]
+        rest: list[Any] = [c for c in frame if c not in (key, known_at) and _is_plain(frame[c])]
         links = {child.parent_key for child in children}  # these name things, even where they are numbers
-        numbers = [c for c in rest if is_numeric_dtype(frame[c]) and c not in links]
+        numbers = [c for c in rest if frame[c].dtype.kind in "biufm" and c not in links]
         dates = [c for c in rest if is_datetime64_any_dtype(frame[c])]
         labels = [c for c in rest if c not in numbers + dates]
         return Join(name, key, parent_key, known_at, bool(lookup), numbers, dates, labels, children)
@@ -92,6 +92,11 @@ def plan(tables: Sequence[RelatedTable], main: pd.DataFrame, time: str | None, d
             f"name one of {', '.join(names)}, or leave it out for the main table"
         )
     return joins
+
+
+def _is_plain(values: pd.Series) -> bool:
+    """Whether each cell is one value. Parquet's lists and records are not."""
+    return values.dtype != object or all(map(is_hashable, values))
 
 
 def column(frame: pd.DataFrame, name: str, field: str) -> pd.Series:

@@ -123,6 +123,8 @@ class Stacker:
 
 
 def _numbers(values: pd.Series, table: str) -> Array:
+    if values.dtype.kind == "m":
+        values = values / pd.Timedelta(days=1)
     try:
         numbers: Array = values.to_numpy(float, na_value=np.nan)
     except (ValueError, TypeError):
