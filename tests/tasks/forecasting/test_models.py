@@ -85,8 +85,8 @@ def test_the_search_never_sees_the_test(count, length):
     assert all(fold.learnt.most.max() < fold.truth.min() for fold in folds)
 
 
-def test_opposite_errors_cancel_in_a_blend_if_there_is_time_to_refit_both():
+def test_opposite_errors_cancel_in_a_blend_if_there_is_time_to_test_both():
     errors = {"ets": 1.0, "ar": -1.0, "naive": 9.0}
-    results = [Result(0, {"model": model}, np.full(5, error), seconds=1) for model, error in errors.items()]
+    results = [Result(0, {"model": model}, np.full(5, error), b"", 0, 1) for model, error in errors.items()]
     assert blend(results, seconds=99).tolist() == [0.5, 0.5, 0]
-    assert blend(results, seconds=2).tolist() == blend(results, seconds=0).tolist() == [1, 0, 0]
+    assert blend(results, seconds=1.5).tolist() == blend(results, seconds=0).tolist() == [1, 0, 0]

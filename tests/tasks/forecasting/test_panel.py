@@ -6,14 +6,14 @@ import pytest
 
 from halvard_tasks.contract import TaskError
 from halvard_tasks.forecasting.panel import Panel
-from halvard_tasks.forecasting.seasons import find_season
+from halvard_tasks.forecasting.seasons import candidates, choose
 
 COLUMNS = {"time": "when", "target": "sales"}
 
 
 def panel(times, values=None, **more):
     table = pd.DataFrame({"when": times, "sales": np.arange(len(times)) if values is None else values, **more})
-    return Panel.of(table.sample(frac=1, random_state=0), COLUMNS | {"series": name for name in more})
+    return Panel.of(table.sample(frac=1, random_state=0), COLUMNS | ({"series": "shop"} if more else {}))
 
 
 def dates(frequency, count=130):
@@ -103,4 +103,11 @@ def test_what_cannot_be_forecast_is_refused(times, values, message):
 @pytest.mark.parametrize("season", [1, 4, 7, 12, 24, 52])
 def test_the_season_of_period_numbers_comes_from_the_values(season):
     noise = np.random.default_rng(0).normal(size=(3, 300)).cumsum(1)
-    assert find_season(noise + 2 * season * np.sin(2 * np.pi * np.arange(300) / season)) == season
+    assert choose(noise + 2 * season * np.sin(2 * np.pi * np.arange(300) / season), []) == season
+
+
+@pytest.mark.parametrize(("weekend", "season"), [(0, 24), (5, 168)])
+def test_hours_repeat_by_the_week_if_weekends_differ(weekend, season):
+    hours = dates("h", 900)
+    found = panel(hours, hours.hour + weekend * (hours.day_of_week > 4) + np.random.default_rng(0).normal(size=900))
+    assert choose(found.matrix(1000), candidates(found.calendar)) == season

@@ -27,10 +27,10 @@ def written(table, path):
     return path
 
 
-def fit(table, folder, **task):
+def fit(table, folder, deadline=math.inf, **task):
     """A study's runs, in this process."""
-    task |= {"data": str(written(table, folder / "data.csv")), "models": ["naive", "theta", "ets"]}
-    orders = Orders(task, Means(None, 3, 1, {}), 0, folder, folder / "model", math.inf, {})
+    task = {"data": str(written(table, folder / "data.csv")), "models": ["naive", "theta", "ets"]} | task
+    orders = Orders(task, Means(None, 3, 1, {}), 0, folder, folder / "model", deadline, {})
     for number, params in enumerate(space.guide(task, work.survey(orders), orders.means).first):
         (directory := orders.trials.setdefault(number, folder / str(number))).mkdir()
         work.attempt(orders, SimpleNamespace(params=params, number=number, directory=directory, report=dict))
@@ -94,3 +94,14 @@ def test_a_short_series_is_forecast_without_a_test(tmp_path, capsys, length):
 def test_networks_are_tried_only_with_torch_and_time(seconds, torch, nets):
     guidance = space.guide({}, {"rows": 9000, "torch": torch}, Means(seconds, None, 1, {}))
     assert len({*guidance.only["model"]} & {*space.NETS}) == nets
+
+
+def test_a_shared_model_is_refitted_on_the_whole_history_unless_time_is_up(tmp_path_factory, capsys):
+    # Flat until the test, so only a model that has been refitted can know of a rise.
+    table = pd.DataFrame({"t": range(40), "y": np.maximum(np.arange(40) - 29, 0)})
+    task = {"time": "t", "target": "y", "horizon": 10, "models": ["lightgbm"]}
+    for deadline, is_refitted in ((math.inf, True), (0, False)):
+        scores, model = fit(table, tmp_path_factory.mktemp("refit"), deadline, **task)
+        assert (model.answer(None)["forecast"].nunique() > 1) == is_refitted
+        assert ("no time to refit" in capsys.readouterr().out) != is_refitted
+        assert scores["test_mase"] == pytest.approx(scores["test_mase_naive"])

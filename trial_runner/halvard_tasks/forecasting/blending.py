@@ -14,7 +14,7 @@ from halvard_tasks.greedy import greedy
 
 ROUNDS = 20
 NEAR = 1.1  # times the best loss
-IMPORT_SECONDS = {"lightgbm": 2, "torch": 3}
+IMPORT_SECONDS = {"lightgbm": 1.5, "torch": 2.5}
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,9 @@ class Result:
     number: int
     params: dict[str, Any]
     errors: Array  # their absolute values add up to the MASE
-    seconds: float  # to fit once, and forecast
+    member: bytes  # as it was fitted for the latest fold; unpickling it imports its library
+    fitting: float  # seconds, in a fold
+    forecasting: float
 
     @property
     def loss(self) -> float:
@@ -40,7 +42,7 @@ class Result:
 
 
 def blend(results: list[Result], seconds: float) -> Array:
-    """Weights for results, which come best first, such that their refits fit into that time.
+    """Weights for results, which come best first, such that they can be loaded and tested in that time.
 
     Half of the weight is selected greedily. The rest is spread evenly over the best of each kind that is near the best
     of all, since the past says little about the exact weights that the future will favour.
@@ -49,8 +51,7 @@ def blend(results: list[Result], seconds: float) -> Array:
     def affordable(weights: Array) -> bool:
         chosen = [results[place] for place in np.flatnonzero(weights)]
         imports = sum(IMPORT_SECONDS[name] for name in {each.library for each in chosen} - {*sys.modules} if name)
-        # A shared model is fitted for the test and again to be saved, each time on more than in validation.
-        return imports + sum(each.seconds * (2.5 if each.library else 1.5) for each in chosen) <= seconds
+        return imports + sum(each.forecasting for each in chosen) <= seconds
 
     even, kinds, each = np.zeros(len(results)), set(), np.eye(len(results))
     for place, result in enumerate(results):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from typing import Any
 
 import lightgbm
@@ -15,17 +14,13 @@ EXAMPLES = 20_000
 
 
 class Boosted:
-    def __init__(self, windows: Windows, params: dict[str, Any], seed: int, deadline: float) -> None:
+    def __init__(self, windows: Windows, params: dict[str, Any], seed: int) -> None:
         self._season, self._horizon = windows.history.season, windows.horizon
         random = np.random.default_rng(seed)
         lags, context, ahead = windows.examples(EXAMPLES, random)
         rows, steps = np.nonzero(~np.isnan(ahead))
         chosen = random.permutation(len(rows))[:EXAMPLES]
         rows, steps = rows[chosen], steps[chosen]
-
-        def watch(progress: Any) -> None:
-            if time.monotonic() > deadline:
-                raise lightgbm.EarlyStopException(progress.iteration, [])
 
         settings = {
             "objective": "l1",
@@ -41,7 +36,7 @@ class Boosted:
         self._booster = None
         if len(rows):
             data = lightgbm.Dataset(self._features(lags[rows], context[rows], steps), ahead[rows, steps])
-            self._booster = lightgbm.train(settings, data, params["lightgbm.trees"], callbacks=[watch])
+            self._booster = lightgbm.train(settings, data, params["lightgbm.trees"])
 
     def __call__(self, lags: Array, context: Array) -> Array:
         if self._booster is None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import math
 from typing import Any
 
 import numpy as np
@@ -26,12 +25,10 @@ def learner(model: str) -> Any:
 class Member:
     """A shared model learns here, and a local one from each series as it is asked about it."""
 
-    def __init__(
-        self, params: dict[str, Any], history: History, horizon: int, seed: int, deadline: float = math.inf
-    ) -> None:
+    def __init__(self, params: dict[str, Any], history: History, horizon: int, seed: int) -> None:
         self.params, self._horizon = params, horizon
         if params["model"] not in LOCAL:
-            self._shared = learner(params["model"])(Windows(history, horizon, params), params, seed, deadline)
+            self._shared = learner(params["model"])(Windows(history, horizon, params), params, seed)
 
     def forecast(self, history: History) -> Array:
         if history.count > 1 and history.count * self._horizon > MOST_CELLS:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from typing import Any
 
 import numpy as np
@@ -72,7 +71,7 @@ class Encoded(nn.Module):
 
 
 class Network:
-    def __init__(self, windows: Windows, params: dict[str, Any], seed: int, deadline: float) -> None:
+    def __init__(self, windows: Windows, params: dict[str, Any], seed: int) -> None:
         torch.manual_seed(seed)
         lags, context, ahead = windows.examples(EXAMPLES, np.random.default_rng(seed))
         inputs, targets = _joined(lags, context), torch.from_numpy(ahead)
@@ -87,8 +86,6 @@ class Network:
         settings: dict[str, Any] = {"beta1": 0.9, "beta2": 0.99, "weight_decay": 0, "eps": 1e-8}
         settings |= {"amsgrad": False, "maximize": False, "fused": True}
         for rate in np.linspace(params["net.rate"], 0, params["net.steps"], endpoint=False):
-            if time.monotonic() > deadline:
-                break
             batch = torch.randint(len(inputs), (BATCH,))
             errors = (self._net(inputs[batch]) - targets[batch].nan_to_num()).abs() * targets[batch].isfinite()
             gradients = [each.contiguous() for each in torch.autograd.grad(errors.mean(), weights)]

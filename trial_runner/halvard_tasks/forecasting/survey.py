@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from halvard_tasks.contract import Facts, Orders, TaskError
-from halvard_tasks.forecasting import space, validation
+from halvard_tasks.forecasting import seasons, space, validation
 from halvard_tasks.forecasting.history import History
 from halvard_tasks.forecasting.model import Forecaster
 from halvard_tasks.forecasting.panel import Panel
-from halvard_tasks.forecasting.seasons import find_season
 
 FOLDS, REST = "folds.pickle", "rest.pickle"
 CELLS_A_SECOND = 2000  # of the budget, in a fold: smoothing them all then takes about a fiftieth of it
@@ -24,13 +23,12 @@ def survey(orders: Orders) -> Facts:
     if not has_torch and (nets := [model for model in task.get("models", []) if model in space.NETS]):
         raise TaskError(f"models: {nets[0]} needs PyTorch. Install halvard[torch], or leave it out.")
     panel, horizon = Panel.read(Path(task["data"]), task), task["horizon"]
-    season = task.get("season") or panel.calendar.season or 0
-    longest = max(1000, 6 * season, 12 * horizon)
+    possible = [task["season"]] if task.get("season") else seasons.candidates(panel.calendar)
+    longest = max(1000, 6 * max(possible, default=1), 12 * horizon)
     values = panel.matrix(longest)
     width = values.shape[1]
-    if "season" not in task:
-        season = season or find_season(values[:, : max(width - horizon, width // 2)])
-        season = season if season < width else 1
+    season = seasons.choose(values[:, : max(width - horizon, width // 2)], possible)
+    season = task.get("season") or (season if season < width else 1)
     cells = int(CELLS_A_SECOND * min(orders.means.seconds or 60, 1000))
     folds, test = validation.split(values, season, horizon, cells, orders.seed)
     if not folds:

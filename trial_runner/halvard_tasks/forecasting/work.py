@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pickle
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -27,16 +28,19 @@ SAVING = 0.5  # seconds
 def attempt(orders: Orders, trial: Trial) -> None:
     if trial.params["model"] in space.SHARED:
         learner(trial.params["model"])  # so that its import is not timed
-    judged, errors, began = folds(orders.folder), [], time.monotonic()
+    judged, errors, members, spent = folds(orders.folder), [], [], np.zeros(2)
     for step in range(1, space.FOLDS + 1):
         for fold in judged[step - 1 : step]:  # short series have fewer
-            member = Member(trial.params, fold.learnt, orders.task["horizon"], orders.seed + trial.number)
-            errors.append(fold.errors(member.forecast(fold.asked)))
-        seconds = (time.monotonic() - began) / len(errors)
-        result = Result(trial.number, trial.params, np.concatenate(errors, dtype=np.float32) / len(errors), seconds)
+            began = time.monotonic()
+            members.append(Member(trial.params, fold.learnt, orders.task["horizon"], orders.seed + trial.number))
+            fitted = time.monotonic()
+            errors.append(fold.errors(members[-1].forecast(fold.asked)))
+            spent = np.maximum(spent, [fitted - began, time.monotonic() - fitted])
+        pooled = np.concatenate(errors, dtype=np.float32) / len(errors)
         if step == space.FOLDS:
+            result = Result(trial.number, trial.params, pooled, pickle.dumps(members[0]), *spent)
             (trial.directory / RESULT).write_bytes(pickle.dumps(result))
-        trial.report(loss=result.loss, step=step)
+        trial.report(loss=abs(pooled).sum(), step=step)
 
 
 def finish(orders: Orders) -> Facts:
@@ -46,24 +50,23 @@ def finish(orders: Orders) -> Facts:
         raise TaskError("budget: no trial got through all of its folds. Give the search more time.")
     model, history, test = rest(orders.folder)
     weights = blend(results, orders.seconds_left - SAVING)
-    chosen = [(results[place], float(weights[place])) for place in np.flatnonzero(weights)]
+    chosen = sorted(((results[at], float(weights[at])) for at in np.flatnonzero(weights)), key=lambda pair: -pair[1])
+    validated = [pickle.loads(result.member) for result, _ in chosen]
+    deadline = orders.deadline - SAVING - sum(result.forecasting for result, _ in chosen)
 
-    def fitted(past: History) -> list[tuple[Member, float]]:
-        return [
-            (Member(result.params, past, model.horizon, orders.seed + result.number, orders.deadline - SAVING), weight)
-            for result, weight in chosen
-        ]
+    def refitted(past: History) -> Iterator[tuple[Member, float]]:
+        for (result, weight), member in zip(chosen, validated, strict=True):
+            in_time = result.library and time.monotonic() + 1.3 * result.fitting < deadline
+            yield Member(result.params, past, model.horizon, orders.seed + result.number) if in_time else member, weight
 
-    model = replace(model, members=fitted(history))
+    model = replace(model, members=[*refitted(history)])
+    if stale := sum(member in validated and member.params["model"] in space.SHARED for member, _ in model.members):
+        print(f"There was no time to refit {stale} of its members, which are as they were in validation.")
     scores = {"validation_mase": float(abs(sum(weight * result.errors for result, weight in chosen)).sum())}
     if test:
-        members = fitted(test.learnt)
-        if orders.seconds_left > SAVING:
-            guess = sum(weight * member.forecast(test.asked) for member, weight in members)
-            guesses = {"test_mase": guess, "test_mase_naive": simple.naive(test.asked, model.horizon, {})}
-            scores |= {name: float(abs(test.errors(guess)).sum()) for name, guess in guesses.items()}
-        else:
-            print("Time ran out before the test, and may have cut the last training short.")
+        guess = sum(weight * member.forecast(test.asked) for member, weight in [*refitted(test.learnt)])
+        guesses = {"test_mase": guess, "test_mase_naive": simple.naive(test.asked, model.horizon, {})}
+        scores |= {name: float(abs(test.errors(guess)).sum()) for name, guess in guesses.items()}
     board = [_row(result, float(weight)) for result, weight in zip(results, weights, strict=True)]
     model_file.save(orders.output, model, {"task": "forecasting", "scores": scores, "leaderboard": board})
     shares = {kind: sum(row["weight"] for row in board if row["model"] == kind) for kind in space.MODELS}
