@@ -36,7 +36,9 @@ class Chores:
     def due(self, study: Study, search: Search) -> Chore | None:
         if study.spec.task and not self.status:
             return "survey"
-        return "finish" if self._lacks_model(study) and search.ending and not search.ending.failed else None
+        ending = search.ending if self._lacks_model(study) else None
+        # Where no trial kept to the limits, the finish says so and sets aside any earlier model.
+        return "finish" if ending and (not ending.failed or ending.reason == "NoFeasibleTrial") else None
 
     def _lacks_model(self, study: Study) -> bool:
         return bool(self.status and self.status.generation != study.metadata.generation)

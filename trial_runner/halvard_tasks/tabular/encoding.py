@@ -98,5 +98,5 @@ class Dates:
 
     def transform(self, column: pd.Series) -> Array:
         days, at = (column - self._start) / pd.Timedelta(days=1), column.dt
-        parts = [days, at.dayofyear, at.day, at.dayofweek, at.hour + at.minute / 60]
+        parts = [days, at.day_of_year, at.day, at.day_of_week, at.hour + at.minute / 60]
         return np.column_stack([part.to_numpy(np.float32, na_value=np.nan) for part in parts])
