@@ -12,9 +12,11 @@ from halvard.control.ports import Worker
 from halvard.local.folder import StudyFolder
 from halvard.local.launcher import LocalLauncher
 from halvard.local.worker import LocalWorker
+from halvard_trial import threads
 from halvard_trial.protocol import Assignment, Update
 
 IDLE_SECONDS = 20
+DECISIVE = (*threads.VARIABLES, "PYTHON", "CUDA_", "HALVARD_")  # how the variables that bear on a trainer begin
 
 
 class Spares:
@@ -90,8 +92,9 @@ class ThriftyLauncher(LocalLauncher):
         self._spares, self._loans = spares, list[_Loan]()
 
     async def launch(self) -> Worker:
-        worker = self._spares.take(self._environment) or await LocalWorker.launch(self._project, self._environment)
-        self._loans.append(loan := _Loan(worker, self._spares, self._environment))
+        decisive = {name: value for name, value in self._environment.items() if name.startswith(DECISIVE)}
+        worker = self._spares.take(decisive) or await LocalWorker.launch(self._project, self._environment)
+        self._loans.append(loan := _Loan(worker, self._spares, decisive))
         return loan
 
     async def close(self) -> None:
