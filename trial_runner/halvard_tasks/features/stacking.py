@@ -124,7 +124,7 @@ class Stacker:
 
 def _numbers(values: pd.Series, table: str) -> Array:
     if values.dtype.kind == "m":
-        values = values / pd.Timedelta(days=1)
+        values = values.dt.total_seconds() / 86_400
     try:
         numbers: Array = values.to_numpy(float, na_value=np.nan)
     except (ValueError, TypeError):
