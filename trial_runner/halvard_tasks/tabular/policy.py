@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from halvard_tasks.contract import Facts, Means, Params
-from halvard_tasks.tabular.starters import starters
+from halvard_tasks.meta.advice import Advice
+from halvard_tasks.meta.knowledge import shipped
+from halvard_tasks.tabular.starters import setting, starters
 
 STAGES = 5
 
@@ -37,11 +39,12 @@ def plan(task: dict[str, Any], facts: Facts, means: Means) -> Plan:
     if seconds >= 300 and means.seconds and load < 10_000 and facts.get("torch"):
         models += ["net"]
     features = ["none", "nonlinear", "transforms", "selection"] if load < 3000 else ["none"]
+    advice = Advice(shipped(), facts, means, folds=1 if holdout else STAGES)
     return Plan(
-        folds=1 if holdout else STAGES,
-        models=task.get("models") or models,
+        folds=STAGES if validation == "cv" else advice.folds,
+        models=task.get("models") or advice.models(models),
         features=features,
-        first=starters(facts),
-        rounds=40,
+        first=[setting(str(told["model"])) | told for told in advice.first(starters(facts))],
+        rounds=40 if advice.strategy.ensemble else 1,
         reserve=0.7 + min(seconds, 3600) * 0.02 + facts["test_rows"] * 2e-5 + bool(means.limits),
     )
