@@ -50,11 +50,11 @@ class Encoder:
         if kind == "series":
             from halvard_tasks.features.series import SeriesFeatures
 
-            return [SeriesFeatures()]
+            return [SeriesFeatures(classify=bool(self._classes))]
         if kind == "sequence":
             from halvard_tasks.features.kmers import KmerFeatures
 
-            return [KmerFeatures()]
+            return [KmerFeatures(classify=bool(self._classes))]
         return [Dates()] if kind == "date" else []
 
 

@@ -82,7 +82,7 @@ def _make(table: Table, recipe: Recipe) -> View:
     if recipe.scaling != "none":
         return view(table, recipe._replace(scaling="none")).scaled(recipe.scaling)
     plain, step = view(table, recipe._replace(features="none")), _engineer(recipe.features)
-    return plain.after(step, step.fit_transform(plain.x, plain.y))
+    return plain.after(step, step.set_params(classify=bool(table.classes)).fit_transform(plain.x, plain.y))
 
 
 def _encoded(table: Table, recipe: Recipe) -> View:
