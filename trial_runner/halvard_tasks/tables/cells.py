@@ -36,6 +36,8 @@ def spread(column: Any, size: int) -> list[str]:
     """Different cells from all over the column, as they are written."""
     present = column.drop_null() if 2 * column.null_count > len(column) else column
     places = np.linspace(0, len(present) - 1, min(size, len(present))).astype(int)
-    if len(present) > size:  # `take` would first join the column's chunks
-        return list(dict.fromkeys(cell for place in places.tolist() if (cell := present[place].as_py())))
-    return list(dict.fromkeys(filter(None, present.to_pylist())))
+    # A cell at a time is slow, but `take` would first join the chunks of a long column.
+    cells = (
+        [present[at].as_py() for at in places.tolist()] if len(present) > 20_000 else present.take(places).to_pylist()
+    )
+    return list(dict.fromkeys(filter(None, cells)))

@@ -13,6 +13,7 @@ from halvard_tasks.tables.cells import AmbiguousError, cleaned, each, sample, sp
 from halvard_trial import csv_numbers
 
 _CURRENCY = re.compile(r"\s*[$€£¥₹]\s*")
+_PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _LOSS = re.compile(r"\((.+)\)|(.*\d)-")  # as accountants write it
 _USUAL = {
     None: r"^-?\d+$",
@@ -24,12 +25,12 @@ _CODE = r"^(0\d+|0[xX].*|\d{19,})$"
 
 def marks(column: Any) -> set[str]:
     """The decimal marks that some of its cells show beyond doubt, if it holds numbers."""
-    cells = [_bare(cell) for cell in sample(column, 30)]
-    return {mark} if all(map(is_number, cells)) and (mark := csv_numbers.decimal_mark(cells)) else set()
+    cells = sample(column, 30)
+    return {mark} if all(map(is_number, cells)) and (mark := _shown(cells)) else set()
 
 
 def is_number(cell: str) -> bool:
-    return csv_numbers.number(_bare(cell), ".") is not None
+    return bool(_PLAIN.fullmatch(cell)) or csv_numbers.number(_bare(cell), ".") is not None
 
 
 def are_codes(column: Any) -> bool:
@@ -45,7 +46,7 @@ def are_codes(column: Any) -> bool:
 def read(column: Any, mark: str | None) -> tuple[Any, str | None, list[str]]:
     """The numbers, their decimal mark, and the cells that are none. `mark` settles what the column does not."""
     cells = spread(column, 100)
-    shown = csv_numbers.decimal_mark(map(_bare, cells))
+    shown = _shown(cells)
     with suppress(pa.ArrowInvalid):  # a cast that fails often is slow, so it is tried only where it should work
         if all(cell.removeprefix("-").isdigit() for cell in cells):
             return column.cast(pa.int64()), None, []
@@ -59,13 +60,19 @@ def read(column: Any, mark: str | None) -> tuple[Any, str | None, list[str]]:
     usual = pc.replace_substring(pc.if_else(is_usual, column, None), "." if shown == "," else ",", "")
     odd = pc.unique(column.filter(pc.invert(is_usual))).to_pylist()
     odd = [cell for cell in odd if not csv_numbers.is_blank(cell)]
-    mark = shown or csv_numbers.decimal_mark(map(_bare, odd)) or mark
+    mark = shown or _shown(odd) or mark
     try:
         values = {cell: csv_numbers.number(_bare(cell), mark) for cell in odd}
     except csv_numbers.AmbiguousNumberError as error:
         raise AmbiguousError(str(error)) from error
     numbers = pc.coalesce(pc.replace_substring(usual, ",", ".").cast(pa.float64()), each(column, values, pa.float64()))
     return numbers, mark, [cell for cell, value in values.items() if value is None]
+
+
+def _shown(cells: list[str]) -> str | None:
+    if all(map(_PLAIN.fullmatch, cells)):  # as most are, and then the first that shows a point will do
+        return next((mark for cell in cells if "." in cell and (mark := csv_numbers.decimal_mark([cell]))), None)
+    return csv_numbers.decimal_mark(map(_bare, cells))
 
 
 def _swapped(column: Any) -> Any:

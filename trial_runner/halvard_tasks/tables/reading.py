@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -104,7 +103,9 @@ def _plain(column: Any) -> Any:
         return column.cast(pa.float64())
     if pa.types.is_floating(kind) and pc.any(infinite := pc.is_inf(column)).as_py():
         return pc.if_else(infinite, None, column)
-    if pa.types.is_time(kind) or pa.types.is_binary(kind):
-        with suppress(pa.ArrowException):
+    if pa.types.is_time(kind) or "binary" in str(kind).partition("<")[0]:
+        try:
             return column.cast(pa.string())
+        except pa.ArrowException:  # bytes that are no text, such as a UUID's
+            return pa.array([cell.hex() if cell else None for cell in column.to_pylist()], pa.string())
     return column
