@@ -91,7 +91,7 @@ def test_a_rows_own_target_never_comes_back_through_a_related_table(tmp_path, kn
     assert any("y is left out of sales" in note for note in rest.notes) != kept
 
 
-@pytest.mark.parametrize("models", [None, *([model] for model in space.MODELS if model != "net")])
+@pytest.mark.parametrize("models", [None, *([model] for model in space.MODELS)])
 def test_the_first_settings_are_whole_and_within_the_space(models):
     task = {"data": "d.csv", "target": "y", "models": models}
     parameters = parse_spec({"task": {"tabular": task}, "budget": {"trials": 1}}).parameters

@@ -80,7 +80,7 @@ class _Net(BaseEstimator):  # type: ignore[misc]
     def _outputs(self, X: Any) -> Tensor:
         """By network, row and output."""
         check_is_fitted(self)
-        parts = self._scaled(check_array(X, dtype=np.float32)).split(PREDICTION_ROWS)
+        parts = torch.split(self._scaled(check_array(X, dtype=np.float32)), PREDICTION_ROWS)
         with torch.no_grad():
             return torch.stack([torch.cat([network(part) for part in parts]) for network in self.networks_]).double()
 

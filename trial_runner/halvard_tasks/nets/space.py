@@ -25,3 +25,9 @@ _OWN: dict[str, dict[str, Any]] = {
     "strength": {"type": "float", "min": 0.05, "max": 1.0, "when": {"net.augmentation": AUGMENTATIONS[1:]}},
 }
 PARAMETERS = [{"name": f"net.{name}", "when": {"model": ["net"]}} | own for name, own in _OWN.items()]
+
+# A small network to try first, as one drawn at random can be a hundred times as large.
+_SHAPE = {"layers": 2, "width": 128, "taper": 0.5, "skip": "none", "batch_norm": False, "dropout": 0.1}
+_TRAINING = {"epochs": 21, "learning_rate": 3e-3, "weight_decay": 0.01, "augmentation": "none"}
+_AVERAGING = {"lookahead": False, "swa": True, "snapshots": False}
+FIRST: dict[str, Any] = {f"net.{name}": value for name, value in (_SHAPE | _TRAINING | _AVERAGING).items()}

@@ -19,7 +19,7 @@ from torch.optim.swa_utils import update_bn
 
 from halvard_tasks.nets import augmentations
 
-CYCLES = ((0, 1 / 7), (1 / 7, 3 / 7), (3 / 7, 1))  # shares of the training: each is twice as long as the last
+CYCLES = ((0.0, 1 / 7), (1 / 7, 3 / 7), (3 / 7, 1.0))  # shares of the training: each is twice as long as the last
 LOOKAHEAD_STEPS, LOOKAHEAD_PULL = 6, 0.5
 STATISTICS_BATCHES = 32
 WARM_UP, WIND_DOWN = 0.1, 0.05  # shares of the time in which the clock is ignored, and that are kept to spare

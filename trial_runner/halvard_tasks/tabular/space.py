@@ -13,6 +13,13 @@ MODELS = ("lightgbm", "linear", "extra_trees", "random_forest", "svm", "knn", "m
 LIMITS = ("inference_ms", "model_mb", "energy_j", "fairness_gap")
 FIDELITY = {"name": "stage", "min": 1, "max": policy.STAGES, "promotion": "continue"}
 FORESTS = ["extra_trees", "random_forest"]
+FIRST_NET = {
+    "model": "net",
+    "target": "log",
+    "encoding": "plain",
+    "features": "none",
+    "scaling": "quantile",
+} | nets.FIRST
 
 
 def _choice(name: str, values: list[Value], models: list[str] | None = None) -> dict[str, Any]:
@@ -60,7 +67,8 @@ def guide(task: dict[str, Any], facts: Facts, means: Means) -> Guidance:
         only["encoding"] = ["plain"]
     if "fairness_gap" not in means.limits:
         only["proxies"] = [1.0]
-    first = [_within(only, {"proxies": 1.0} | setting) for setting in plan.first if setting["model"] in plan.models]
+    settings = [*plan.first, FIRST_NET]
+    first = [_within(only, {"proxies": 1.0} | setting) for setting in settings if setting["model"] in plan.models]
     if first and "fairness_gap" in means.limits:
         first[1:1] = [first[0] | {"proxies": most} for most in (0.2, 0.05)]
     return Guidance(first, only, reserve=plan.reserve)
