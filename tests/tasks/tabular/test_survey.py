@@ -62,7 +62,7 @@ def test_gaps_identifiers_and_leaks_are_called_out():
 
 
 def test_each_row_is_tested_or_else_judged_once_and_rare_classes_always_train():
-    table, rest = prepared(frame(y=["lone", *["rare"] * 11, *["usual"] * (ROWS - 12)]), testFraction=0.2)
+    table, rest = prepared(frame(y=["lone", *["rare"] * 25, *["usual"] * (ROWS - 26)]), testFraction=0.2)
     assert len(rest.test) == 40 and not set(rest.test["x"]) & set(table.frame["x"])
     assert sorted(table.judged) == list(np.flatnonzero(table.y != 0))
     for fold in table.folds:

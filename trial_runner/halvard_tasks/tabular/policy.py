@@ -39,9 +39,10 @@ def plan(task: dict[str, Any], facts: Facts, means: Means) -> Plan:
     if seconds >= 300 and means.seconds and load < 10_000 and facts.get("torch"):
         models += ["net"]
     features = ["none", "nonlinear", "transforms", "selection"] if load < 3000 else ["none"]
-    advice = Advice(shipped(), facts, means, folds=1 if holdout else STAGES)
+    folds = 2 * STAGES if means.seconds and load < 1000 and rows < 5000 else STAGES  # few rows are all needed
+    advice = Advice(shipped(), facts, means, folds=1 if holdout else folds)
     return Plan(
-        folds=STAGES if validation == "cv" else advice.folds,
+        folds=folds if validation == "cv" else advice.folds,
         models=task.get("models") or advice.models(models),
         features=features,
         first=[setting(str(told["model"])) | told for told in advice.first(starters(facts))],

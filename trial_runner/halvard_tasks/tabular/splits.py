@@ -67,6 +67,6 @@ class Splitter:
         sizes, order = np.bincount(strata), self.rng.permutation(len(y))
         turn = np.asarray(pd.Series(strata[order]).groupby(strata[order]).cumcount())
         spread = (turn + self.rng.random(len(sizes))[strata[order]]) / sizes[strata[order]]
-        places = np.empty(len(y))
-        places[order[np.argsort(spread)]] = np.arange(len(y)) / len(y)
-        return np.where(self.has_classes & (sizes[strata] == 1), ALWAYS_TRAINS, places)
+        places, alone = np.empty(len(y)), self.has_classes & (sizes[strata] == 1)
+        places[order[np.argsort(spread - alone[order])]] = np.arange(len(y)) / len(y)
+        return np.where(alone, ALWAYS_TRAINS, places)

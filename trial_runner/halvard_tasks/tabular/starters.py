@@ -32,6 +32,9 @@ def starters(facts: Facts) -> list[Params]:
             setting("mlp", width=96, penalty=0.01, scaling="quantile"),
             setting("lightgbm", rate=0.1, leaves=8, target="raw", encoding="target"),
             setting("lightgbm", trees="extra", rate=0.1, leaves=96, min_rows=10, columns=0.9, target="raw"),
+            setting("lightgbm", rate=0.08, leaves=128, min_rows=8, columns=0.6, encoding="target"),
+            setting("mlp", width=64, penalty=0.03, focus=0.5, target="raw"),
+            setting("lightgbm", trees="linear", rate=0.1, leaves=12, min_rows=50, l2=10.0),
             setting("extra_trees", min_rows=4, encoding="target"),
         ]
     return [
@@ -44,7 +47,7 @@ def starters(facts: Facts) -> list[Params]:
         setting("linear", penalty=10.0, target="raw"),
         setting("lightgbm", rate=0.1, leaves=3, min_rows=10, columns=0.3, encoding="target"),
         setting("lightgbm", leaves=48, min_rows=8, columns=0.4, encoding="target", target="raw"),
-        setting("svm", scaling="quantile", focus=0.8, c=5.0, gamma=0.7, target="raw"),
+        setting("svm", scaling="quantile", focus=1.0, c=15.0, gamma=0.15, target="raw"),
         setting("lightgbm", trees="linear", leaves=4, l2=10.0),
         setting("mlp", width=128, focus=0.6, target="raw"),
         setting("random_forest", target="raw"),

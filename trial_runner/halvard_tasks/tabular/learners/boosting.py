@@ -49,14 +49,15 @@ def fit(lesson: Lesson, params: Settings, pace: Pace) -> Boosted:
 
 
 def _settings(lesson: Lesson, params: Settings) -> Settings:
-    kind, rows = params["lightgbm.trees"], len(lesson.y)
+    kind, (rows, columns) = params["lightgbm.trees"], lesson.x.shape
     return {
         "objective": {0: "regression", 2: "binary"}.get(lesson.classes, "multiclass"),
         "num_class": lesson.classes if lesson.classes > 2 else 1,
         "learning_rate": params["lightgbm.rate"],
         "num_leaves": params["lightgbm.leaves"],
         "min_data_in_leaf": min(params["lightgbm.min_rows"], max(1, rows // 8)),
-        "feature_fraction_bynode": params["lightgbm.columns"],
+        # Drawing columns once for a tree is quicker, but with few of them it would rule out their interactions.
+        "feature_fraction" if columns > 24 else "feature_fraction_bynode": params["lightgbm.columns"],
         "lambda_l2": params["lightgbm.l2"],
         "extra_trees": kind == "extra",
         "linear_tree": kind == "linear",
@@ -68,7 +69,7 @@ def _settings(lesson: Lesson, params: Settings) -> Settings:
         "bin_construct_sample_cnt": 50_000,
         "min_data_per_group": 30,
         "max_cat_to_onehot": 8,
-        "force_col_wise": True,
+        "force_col_wise" if columns > 24 else "force_row_wise": True,
         "deterministic": True,
         "num_threads": threads(),
         "seed": lesson.seed,

@@ -1,4 +1,4 @@
-"""A least-squares support vector machine with an RBF kernel (Suykens 1999).
+"""A least-squares support vector machine (Suykens 1999), with a Matérn 3/2 kernel: it forgives a poor width.
 
 It is one Cholesky solve, so its time can be foreseen, and its leave-one-out scores come with it to calibrate on.
 """
@@ -18,7 +18,7 @@ MOST_ROWS = 5000
 class Machine:
     def __init__(self, lesson: Lesson, params: Settings) -> None:
         self._centre = lesson.x.mean(axis=0)
-        self._scale = np.float32(np.sqrt(params["svm.gamma"] / (lesson.x.var(axis=0).sum() or 1)))
+        self._scale = np.float32(np.sqrt(3 * params["svm.gamma"] / (lesson.x.var(axis=0).sum() or 1)))
         self._vectors = (lesson.x - self._centre) * self._scale
         wanted = np.eye(lesson.classes)[lesson.y][:, lesson.classes == 2 :] if lesson.classes else lesson.y[:, None]
         self._mean = wanted.mean(axis=0)
@@ -35,10 +35,13 @@ class Machine:
 
     def _kernel(self, x: Array) -> Array:
         x = (x - self._centre) * self._scale
-        kernel = (2 * x) @ self._vectors.T
-        kernel -= (x**2).sum(axis=1)[:, None]
-        kernel -= (self._vectors**2).sum(axis=1)
-        return np.asarray(np.exp(kernel.clip(-20, 0, out=kernel), out=kernel))  # denormal numbers are very slow
+        apart = (-2 * x) @ self._vectors.T
+        apart += (x**2).sum(axis=1)[:, None]
+        apart += (self._vectors**2).sum(axis=1)
+        np.sqrt(apart.clip(0, 400, out=apart), out=apart)  # any farther gives denormal numbers, which are very slow
+        kernel = np.exp(-apart)
+        kernel *= np.add(apart, 1, out=apart)
+        return np.asarray(kernel)
 
     def predict(self, x: Array) -> Array:
         scores = np.vstack([self._kernel(x[at : at + 1000]) @ self._weights for at in range(0, len(x), 1000)])
