@@ -94,7 +94,7 @@ class Chores:
                 raise
             facts, result = {}, Result("failed", loss.cause.reason, loss.cause.message)
         if result.outcome == "finished":
-            self._note(chore, study, facts, result.output or None, orders["output"])
+            self._note(chore, study, facts, result.output or None, str(orders["output"]))
         return _failure(chore, result) if result.outcome == "failed" else None
 
     def _note(self, chore: Chore, study: Study, facts: dict[str, float], words: str | None, model: str) -> None:

@@ -62,7 +62,7 @@ def _signals(y: Array, classes: int) -> Array:
     """The target as columns of numbers: itself, or whether it is each of the commonest classes."""
     if not classes:
         return np.asarray((y[:, None] - y.mean()) / (y.std() or 1))
-    return (y[:, None] == np.argsort(-np.bincount(y))[: 1 if classes == 2 else MOST_SIGNALS]).astype(float)
+    return np.asarray(y[:, None] == np.argsort(-np.bincount(y))[: 1 if classes == 2 else MOST_SIGNALS], float)
 
 
 class Codes:

@@ -23,7 +23,8 @@ class Intake:
         if unknown := sorted(set(related or ()) - set(own)):
             raise TaskError(f"related: the model was trained with no table called {unknown[0]}; leave it out.")
         newer = [replace(own[name], frame=rows) for name, rows in (related or {}).items()]
-        return self.schema.conform(widened(frame, self.synthesis, newer))
+        typed: pd.DataFrame = self.schema.conform(widened(frame, self.synthesis, newer))
+        return typed
 
 
 def widened(frame: pd.DataFrame, synthesis: Any, newer: Sequence[Any] = ()) -> pd.DataFrame:

@@ -55,7 +55,7 @@ class Splitter:
 
     def _places(self, rows: Array) -> Array:
         if self.times is not None:  # rows of one moment stay together
-            return np.asarray(pd.Series(self.times[rows]).rank(method="min") - 1) / len(rows)
+            return np.searchsorted(np.sort(self.times[rows]), self.times[rows]) / len(rows)
         if self.groups is not None:
             names, codes = np.unique(self.groups[rows], return_inverse=True)
             return (self.rng.permutation(len(names))[codes] + 0.5) / len(names)

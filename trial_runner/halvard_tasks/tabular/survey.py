@@ -116,7 +116,7 @@ def _times(column: pd.Series) -> Array:
 def _facts(frame: pd.DataFrame, kinds: dict[str, str], y: Array, classes: int) -> Facts:
     counts, head = Counter(kinds.values()), frame.iloc[:: math.ceil(len(frame) / 20_000)]
     sizes = [len(frame[name].cat.categories) for name, kind in kinds.items() if kind == "category"]
-    skew = 0 if classes else float(pd.Series(y).skew())
+    skew = 0 if classes else float((((y - y.mean()) / y.std()) ** 3).mean())
     return {
         "rows": len(frame),
         "columns": len(kinds),
