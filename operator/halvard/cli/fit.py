@@ -100,7 +100,8 @@ def _in_options(message: str) -> str:
 
 
 def _budget(request: Fit) -> str:
-    limits = [f"{amount:g} {unit}" for amount, unit in ((request.budget, "s"), (request.trials, "trials")) if amount]
+    trials = "trial" if request.trials == 1 else "trials"
+    limits = [f"{amount:g} {unit}" for amount, unit in ((request.budget, "s"), (request.trials, trials)) if amount]
     return f" in {' or '.join(limits)}"
 
 
