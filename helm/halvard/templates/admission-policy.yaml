@@ -29,13 +29,13 @@ spec:
       messageExpression: >-
         'a study runs pods, so creating one or changing its spec takes the right to create pods in namespace ' +
         request.namespace
-    - expression: "!has(object.spec.trial.resource) || variables.kind in variables.allowed"
+    - expression: "!object.spec.?trial.?resource.hasValue() || variables.kind in variables.allowed"
       reason: Forbidden
       messageExpression: >-
         'spec.trial.resource: ' + variables.kind + ' is not allowed; an administrator lists the kinds in the workloads
         of the Halvard chart'
     - expression: >-
-        !has(object.spec.trial.resource) || !(variables.kind in variables.allowed) ||
+        !object.spec.?trial.?resource.hasValue() || !(variables.kind in variables.allowed) ||
         authorizer.group(variables.group).resource(variables.allowed[variables.kind])
         .namespace(request.namespace).check('create').allowed()
       reason: Forbidden

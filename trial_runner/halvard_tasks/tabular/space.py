@@ -36,7 +36,7 @@ PARAMETERS = [
     _choice("target", ["raw", "log"]),
     _choice("encoding", ["plain", "target"]),
     _choice("features", ["none", "nonlinear", "transforms", "selection"]),
-    {"name": "proxies", "type": "ordinal", "values": [0.05, 0.1, 0.2, 0.4, 1.0]},
+    {"name": "proxies", "type": "ordinal", "values": [0.05, 0.1, 0.2, 0.4, 1]},
     _choice("scaling", ["standard", "quantile"], [m for m in MODELS if m not in ("lightgbm", *FORESTS)]),
     _number("focus", 0.0, 1.0, ["svm", "knn", "mlp"], log=False),
     _choice("lightgbm.trees", ["plain", "extra", "linear"], ["lightgbm"]),
