@@ -32,8 +32,7 @@ CONTESTS = [
     ("portfolio", "starters"),
     ("portfolio", "single"),
     ("warm", "portfolio"),
-    ("warm first", "portfolio"),
-    ("warm", "starters"),
+    ("warm early", "portfolio"),
 ]
 
 

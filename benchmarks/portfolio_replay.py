@@ -70,7 +70,7 @@ def contest(record: Record, others: list[Record], known: Knowledge, groups: dict
         "single": learning.greedy(others, first, learning.ALONE, 0),
         "portfolio": known.portfolio,
         "warm": known.order(record.facts),
-        "warm first": known.order(record.facts, after=1),
+        "warm early": known.order(record.facts, after=4),
     }
     drawn = [curve(record, known, rng.permutation(groups["random"]).tolist()) for _ in range(SHUFFLES)]
     return {name: curve(record, known, order) for name, order in orders.items()} | {"random": np.mean(drawn, axis=0)}

@@ -56,8 +56,4 @@ TABLES = [
     Table("psych/bfi", "gender", C),
     Table("modeldata/check_times", "check_time", R, without="package status"),
     Table("modeldata/ad_data", "Class", C),
-    Table("DAAG/nassCDS", "airbag", C, 7500, "abcat deploy caseid"),
-    Table("Ecdat/VietNamI", "lnhhexp", R, 4000),
-    Table("dslabs/olive", "area", C, without="region"),
-    Table("modeldata/meats", "fat", R, without="water protein"),
 ]

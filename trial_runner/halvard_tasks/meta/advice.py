@@ -38,4 +38,4 @@ class Advice:
 
     def _affords(self, setting: int) -> bool:
         seconds = TRIAL_SHARE * (self._means.seconds or math.inf) / self.folds
-        return self._known.affords(setting, self._facts, seconds, self._means.limits)
+        return self._known.affords(setting, self._facts, self._means.limits | {"seconds": seconds})

@@ -17,7 +17,7 @@ from halvard_tasks.meta.similarity import nearest
 FILE = Path(__file__).with_name("knowledge.json")
 BUDGETS = (1, 2, 4, 8, 16)  # in trials of a typical cost
 REACH = 2  # times the most rows or columns that a known table has
-WINNERS, WINNERS_AFTER = 3, 4
+WINNERS, WINNERS_AFTER = 3, 16  # any sooner, they did worse than the portfolio alone
 VOTERS, CONFIDENCE = 12, 2.5  # tables, and standard errors
 
 
@@ -63,11 +63,10 @@ class Knowledge:
         winners = [table.winner for table in self.neighbours(facts)[:WINNERS]]
         return [*dict.fromkeys([*self.portfolio[:after], *winners, *self.portfolio[after:]])]
 
-    def affords(self, setting: int, facts: Facts, seconds: float, limits: Facts) -> bool:
-        """Whether one fold should take no more than `seconds`, and is not almost sure to break a limit."""
-        allowed = {name: most * self.costs[name].error for name, most in limits.items() if name in self.costs}
+    def affords(self, setting: int, facts: Facts, most: Facts) -> bool:
+        """False only where one fold would cost too much even if the cost model erred as far as it may."""
         return all(
-            self.costs[name].of(setting, facts) <= most for name, most in (allowed | {"seconds": seconds}).items()
+            cost.of(setting, facts) / cost.error <= most.get(name, math.inf) for name, cost in self.costs.items()
         )
 
     def typical_seconds(self, facts: Facts) -> float:
