@@ -41,9 +41,10 @@ def plan(task: dict[str, Any], facts: Facts, means: Means) -> Plan:
     features = ["none", "nonlinear", "transforms", "selection"] if load < 3000 else ["none"]
     folds = 2 * STAGES if means.seconds and load < 1000 and rows < 5000 else STAGES  # few rows are all needed
     advice = Advice(shipped(), facts, means, folds=1 if holdout else folds)
+    advised = advice.models(models) + ["mlp"] * (not advice.strategy.quick)  # it learns much even if stopped early
     return Plan(
         folds=folds if validation == "cv" else advice.folds,
-        models=task.get("models") or advice.models(models),
+        models=task.get("models") or [model for model in models if model in advised],
         features=features,
         first=[setting(str(told["model"])) | told for told in advice.first(starters(facts))],
         rounds=40 if advice.strategy.ensemble else 1,

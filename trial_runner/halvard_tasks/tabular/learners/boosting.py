@@ -67,8 +67,11 @@ def _settings(lesson: Lesson, params: Settings) -> Settings:
         "max_bin": 255 if rows > 5000 else 127,
         "min_data_in_bin": 3 if rows > 100 else 1,
         "bin_construct_sample_cnt": 50_000,
-        "min_data_per_group": 30,
-        "max_cat_to_onehot": 8,
+        # Left as they are, splits on many categories fit noise, and take the place of better splits.
+        "min_data_per_group": 30 if rows < 5000 else 100,
+        "max_cat_to_onehot": 8 if rows < 5000 else 4,
+        "max_cat_threshold": 8,
+        "cat_l2": min(100, 10 + rows / 200),
         "force_col_wise" if columns > 24 else "force_row_wise": True,
         "deterministic": True,
         "num_threads": threads(),
