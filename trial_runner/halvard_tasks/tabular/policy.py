@@ -9,7 +9,7 @@ from typing import Any
 from halvard_tasks.contract import Facts, Means, Params
 from halvard_tasks.meta.advice import Advice
 from halvard_tasks.meta.knowledge import shipped
-from halvard_tasks.tabular.starters import setting, starters
+from halvard_tasks.tabular.starters import DEEPER, MANY_ROWS, setting, starters
 
 STAGES = 5
 
@@ -42,11 +42,15 @@ def plan(task: dict[str, Any], facts: Facts, means: Means) -> Plan:
     folds = 2 * STAGES if means.seconds and load < 1000 and rows < 5000 else STAGES  # few rows are all needed
     advice = Advice(shipped(), facts, means, folds=1 if holdout else folds)
     advised = advice.models(models) + ["mlp"] * (not advice.strategy.quick)  # it learns much even if stopped early
+    first = [setting(str(told["model"])) | told for told in advice.first(starters(facts))]
+    if 2000 < rows <= MANY_ROWS and not means.limits:  # too many to get far down a list that small tables have ordered
+        first[1:1] = DEEPER
+    testing = max(facts["test_rows"] * 2e-5, min(facts["test_rows"] * 1e-3, seconds * 0.05))
     return Plan(
         folds=folds if validation == "cv" else advice.folds,
         models=task.get("models") or [model for model in models if model in advised],
         features=features,
-        first=[setting(str(told["model"])) | told for told in advice.first(starters(facts))],
+        first=first,
         rounds=40 if advice.strategy.ensemble else 1,
-        reserve=0.7 + min(seconds, 3600) * 0.02 + facts["test_rows"] * 2e-5 + bool(means.limits),
+        reserve=0.5 + min(seconds, 3600) * 0.015 + testing + bool(means.limits),
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from halvard_tasks.contract import Facts, Params
 from halvard_trial.protocol import Value
 
+MANY_ROWS = 15_000
 SHARED = ("target", "encoding", "features", "scaling", "focus")
 USUAL: dict[str, Params] = {
     "lightgbm": {"trees": "plain", "rate": 0.05, "leaves": 16, "min_rows": 20, "columns": 0.6, "l2": 1.0},
@@ -24,8 +25,16 @@ def setting(model: str, **changes: Value) -> Params:
     return {"model": model} | {name if name in SHARED else f"{prefix}.{name}": value for name, value in values.items()}
 
 
+DEEPER = [
+    setting("lightgbm", rate=0.1, leaves=31, min_rows=5, columns=0.7),
+    setting("lightgbm", rate=0.07, leaves=20, min_rows=10, columns=0.4, encoding="target", target="raw"),
+    setting("mlp", width=96, penalty=0.05, focus=0.5),
+    setting("extra_trees", columns=0.7, min_rows=1, encoding="target"),
+]
+
+
 def starters(facts: Facts) -> list[Params]:
-    if facts["rows"] > 15_000:
+    if facts["rows"] > MANY_ROWS:
         return [
             setting("lightgbm", rate=0.1, leaves=48, columns=0.8),
             setting("linear", knots=6, penalty=1.0, target="raw"),

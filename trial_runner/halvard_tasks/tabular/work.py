@@ -21,7 +21,7 @@ from halvard_tasks.tabular.survey import Rest, prepare
 from halvard_trial import Trial
 
 MOST_CANDIDATES = 60
-TEST_CHUNK = 5000
+TEST_CHUNK = 2500
 
 
 def survey(orders: Orders) -> Facts:
@@ -41,7 +41,7 @@ def attempt(orders: Orders, trial: Trial) -> None:
         if orders.seconds_left < 3 * margin + cells * 3e-8 and trial.number >= orders.means.parallelism:
             time.sleep(max(0, orders.seconds_left))  # or else the search would fill the time with empty trials
             raise OutOfTimeError
-        seconds = (orders.means.seconds or math.inf) * (0.2 if len(table.folds) > 1 else 0.45)
+        seconds = (orders.means.seconds or math.inf) * (0.17 if len(table.folds) > 1 else 0.45)
         outcome = evaluate(
             table, trial.params, seconds, orders.deadline - margin, lambda at, loss: trial.report(loss=loss, step=at)
         )
