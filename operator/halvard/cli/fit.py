@@ -77,6 +77,8 @@ def fit(request: Fit, directory: Path | None) -> int:
         terminal.say(f"Stopped, so no model was saved.{kept}", "yellow")
         return exit_code_for(stopped_by)
     reason, message = failure(status)
+    if reason == "NoResult" and request.budget and not status.trials.failed:
+        message = f"No model could be trained in {request.budget:g} s. Give it more with --seconds."
     raise (BadInputError if reason == "BadData" else NoResultError)(_in_options(message) + kept)
 
 

@@ -95,7 +95,7 @@ def test_every_column_gets_a_name_of_its_own_and_short_rows_are_filled(tmp_path:
 
 
 def test_rows_of_units_and_totals_go_with_a_note(tmp_path: Path) -> None:
-    frame = read(tmp_path, "who,a,b\n,kg,m\nx,1,2\ny,3,4\nTotal,4,6\n")
+    frame = read(tmp_path, "who,a,b\n,kg,-\nx,1,2\ny,3,4\nTotal,4,6\n")
     assert values(frame) == {"who": ["x", "y"], "a": [1, 3], "b": [2, 4]}
     assert len(Schema.infer(frame).notes) == 2
     assert len(read(tmp_path, "who,a\nTotal,1\nx,3\nTotal,4\n")) == 3

@@ -97,4 +97,4 @@ def _day(cell: str, order: str) -> datetime | None:
 def _clocks(cells: list[str]) -> dict[str, Any]:
     stamps = pd.to_datetime([f"1970-01-01 {cell}" for cell in cells], format="mixed", utc=True, errors="coerce")
     since = stamps.as_unit("us") - pd.Timestamp(0, tz="UTC")
-    return {cell: span for cell, span in zip(cells, since, strict=True) if span is not pd.NaT}
+    return {cell: span for cell, span in zip(cells, since, strict=True) if pd.notna(span)}

@@ -33,4 +33,5 @@ def without_margins(columns: dict[str, Any]) -> tuple[dict[str, Any], list[str]]
 def _are_units(first: list[str], second: list[str]) -> bool:
     if any(numbers.is_number(cell) or dates.is_date(cell) for cell in first):
         return False
-    return sum(not is_blank(top) and numbers.is_number(cell) for top, cell in zip(first, second, strict=True)) > 1
+    over_numbers = [top for top, cell in zip(first, second, strict=True) if top and numbers.is_number(cell)]
+    return len(over_numbers) > 1 and not all(map(is_blank, over_numbers))
