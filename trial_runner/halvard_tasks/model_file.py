@@ -36,11 +36,25 @@ def report(path: Path) -> dict[str, Any]:
     try:
         with zipfile.ZipFile(path) as archive:
             found = dict(json.loads(archive.read(REPORT)))
-    except (zipfile.BadZipFile, KeyError, ValueError) as error:
+        newer = found["format"] > FORMAT
+    except (zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
         raise TaskError(f"{path} is not a model; give the file that halvard fit or a study saved.") from error
-    if found["format"] > FORMAT:
+    if newer:
         raise TaskError(f"{path} was saved by a newer Halvard (format {found['format']}). Upgrade Halvard to use it.")
     return found
+
+
+def is_model(path: Path) -> bool:
+    try:
+        return path.is_file() and bool(report(path))
+    except (TaskError, OSError):
+        return False
+
+
+def check_output(path: Path, field: str) -> None:
+    """Only a model may be replaced by one. `field` is where the user gave the path."""
+    if path.exists() and not is_model(path):
+        raise TaskError(f"{path} exists and is not a model. Choose another place with {field}.")
 
 
 def load(path: Path) -> Any:

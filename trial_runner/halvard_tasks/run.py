@@ -7,6 +7,7 @@ import math
 import time
 from pathlib import Path
 
+from halvard_tasks import model_file
 from halvard_tasks.contract import Facts, Means, Orders
 from halvard_trial import Trial
 
@@ -23,6 +24,8 @@ def main(trial: Trial) -> Facts | None:
         deadline=began + (math.inf if told["seconds_left"] is None else told["seconds_left"]),
         trials={number: root / "trials" / str(number) for number in told["trials"]},
     )
+    if told["chore"]:
+        model_file.check_output(orders.output, "task.output")
     orders.folder.mkdir(parents=True, exist_ok=True)
     work = importlib.import_module(f"halvard_tasks.{told['name']}.work")
     facts: Facts | None = getattr(work, told["chore"])(orders) if told["chore"] else work.attempt(orders, trial)

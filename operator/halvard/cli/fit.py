@@ -123,8 +123,7 @@ def _table(path: Path) -> str:
 
 def _check_output(path: Path) -> bool:
     """Whether there is an earlier model. What would stop the new one is better heard now than after the search."""
-    if path.exists() and not models.is_model(path):
-        raise BadInputError(f"{path} exists and is not a model. Choose another place with --output.")
+    models.check_output(path)
     folder = next(parent for parent in path.resolve().parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise BadInputError(f"The model cannot be written in {folder}. Choose another place with --output.")

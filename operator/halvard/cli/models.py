@@ -27,7 +27,7 @@ def predict(model: Path, data: Path | None, output: Path | None) -> None:
     if output and output.suffix.lower() in OTHER_FORMATS:
         raise BadInputError(f"Predictions are written as CSV, so call the file {output.with_suffix('.csv')}.")
     replaces = bool(output and output.is_file())
-    if output and replaces and (is_model(output) or (data and output.samefile(data))):
+    if output and replaces and (model_file.is_model(output) or (data and output.samefile(data))):
         raise BadInputError(f"Writing to {output} would destroy a model or the data. Choose another --output.")
     with _explained():
         require_libraries()
@@ -70,11 +70,9 @@ def report(model: Path) -> dict[str, Any]:
         return model_file.report(model)
 
 
-def is_model(path: Path) -> bool:
-    try:
-        return path.is_file() and bool(model_file.report(path))
-    except TaskError:
-        return False
+def check_output(path: Path) -> None:
+    with _explained():
+        model_file.check_output(path, "--output")
 
 
 def _cell(value: object) -> str:
