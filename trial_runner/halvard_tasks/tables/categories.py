@@ -8,9 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from halvard_tasks.tables import numbers
+
+_TRUTHS = {"true": "1", "false": "0"}
+
 
 class Categories:
-    def __init__(self, column: Any) -> None:
+    def __init__(self, column: Any, mark: str = ".") -> None:
+        """`mark` is the decimal mark with which a column of numbers was written."""
+        self.numeric, self._mark = column.dtype.kind in "iuf", mark
         labels = sorted({_label(value) for value in _factors(column)[1]} - {""})
         self.dtype = pd.CategoricalDtype(labels)
         self._exact = {label: code for code, label in enumerate(labels)}
@@ -25,7 +31,12 @@ class Categories:
         return pd.Categorical.from_codes(np.array([*codes, -1])[places], dtype=self.dtype, validate=False)
 
     def _code(self, label: str) -> int:
-        return self._exact[label] if label in self._exact else self._loose.get(_loose(label), -1)
+        if not label or label in self._exact:
+            return self._exact.get(label, -1)
+        code = self._loose.get(_loose(label), -1)
+        if code < 0 and self.numeric and (number := numbers.value(label, self._mark)) is not None:
+            return self._exact.get(_label(number), -1)
+        return code
 
 
 def _factors(column: Any) -> tuple[Any, list[Any]]:
@@ -42,5 +53,6 @@ def _label(value: Any) -> str:
 
 
 def _loose(label: str) -> str:
-    """Other programs save True as TRUE, and 07 as 7."""
-    return unicodedata.normalize("NFKC", label).casefold().lstrip("0").removesuffix(".0")
+    """Other programs save True as TRUE or 1, and 07 as 7."""
+    folded = unicodedata.normalize("NFKC", label).casefold()
+    return _TRUTHS.get(folded, folded).lstrip("0").removesuffix(".0")

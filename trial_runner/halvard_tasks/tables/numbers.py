@@ -30,7 +30,11 @@ def marks(column: Any) -> set[str]:
 
 
 def is_number(cell: str) -> bool:
-    return bool(_PLAIN.fullmatch(cell)) or csv_numbers.number(_bare(cell), ".") is not None
+    return bool(_PLAIN.fullmatch(cell)) or value(cell, ".") is not None
+
+
+def value(cell: str, mark: str | None) -> float | None:
+    return csv_numbers.number(_bare(cell), mark)
 
 
 def are_codes(column: Any) -> bool:
@@ -62,11 +66,11 @@ def read(column: Any, mark: str | None) -> tuple[Any, str | None, list[str]]:
     odd = [cell for cell in odd if not csv_numbers.is_blank(cell)]
     mark = shown or _shown(odd) or mark
     try:
-        values = {cell: csv_numbers.number(_bare(cell), mark) for cell in odd}
+        values = {cell: value(cell, mark) for cell in odd}
     except csv_numbers.AmbiguousNumberError as error:
         raise AmbiguousError(str(error)) from error
     numbers = pc.coalesce(pc.replace_substring(usual, ",", ".").cast(pa.float64()), each(column, values, pa.float64()))
-    return numbers, mark, [cell for cell, value in values.items() if value is None]
+    return numbers, mark, [cell for cell, number in values.items() if number is None]
 
 
 def _shown(cells: list[str]) -> str | None:

@@ -40,7 +40,7 @@ def read_table(path: Path | str, expected: Iterable[str] = (), schema: Schema | 
     for name, column in columns.items():
         if not _is_text(column):
             columns[name] = _plain(column)
-        elif schema and name in trained and schema.kinds[trained[name]] not in ("number", "date"):
+        elif schema and name in trained and not schema.is_typed(trained[name]):
             columns[name] = cleaned(column)
         else:
             usual = schema.spellings.get(trained[name]) if schema and name in trained else None

@@ -49,10 +49,14 @@ class Schema:
                 schema.notes.append(f"{words}: {listed(names)}.")
         return schema
 
+    def is_typed(self, name: str) -> bool:
+        """Whether a file's text in this column is to be read as numbers or dates."""
+        return self.kinds[name] in ("number", "date") or (name in self.categories and self.categories[name].numeric)
+
     def _learn(self, name: str, column: Any) -> None:
         kind = self.kinds[name]
         if kind == "category":
-            self.categories[name] = Categories(column)
+            self.categories[name] = Categories(column, self.spellings.get(name, "."))
         elif kind in ("number", "date") and column.dtype.kind not in "iufmM":
             _, spelling, strays = self._read(name, column)
             self.spellings |= {name: spelling} if spelling else {}
