@@ -98,3 +98,8 @@ def test_only_columns_that_give_the_target_away_are_called_out() -> None:
     assert [note.split("'")[1] for note in leaks(frame, label)] == ["logged", "reason"]
     assert [note.split("'")[1] for note in leaks(frame, amount)] == ["logged"]
     assert leaks(FRAME, label.sort_values(ignore_index=True).to_numpy())[0].startswith("'year'")
+
+
+def test_a_small_count_with_one_word_is_a_number_with_a_note():
+    schema = Schema.infer(pd.DataFrame({"visits": ["unknown", *map(str, np.arange(ROWS) % 15)]}))
+    assert schema.kinds == {"visits": "number"} and "'unknown'" in schema.notes[0]

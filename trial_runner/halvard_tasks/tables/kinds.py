@@ -65,12 +65,12 @@ def _judge_words(name: str, cells: list[str], different: int, rows: int) -> Kind
         return "identifier" if nearly_unique else "category"
     if mostly(_SERIES.fullmatch):
         return "series"
+    if mostly(numbers.is_number) and not any(re.fullmatch(r"0\d+|\d{19,}", cell) for cell in cells):
+        return "number"
     if different <= FEW and not nearly_unique:
         return "category"
     if mostly(_SEQUENCE.fullmatch):
         return "sequence"
-    if mostly(numbers.is_number) and not any(re.fullmatch(r"0\d+|\d{19,}", cell) for cell in cells):
-        return "number"
     if mostly(dates.is_date):
         return "date"
     words = np.mean([len(cell.split()) + len(re.findall("[\u3040-\u9fff]", cell)) / 2 for cell in cells] or [0])
