@@ -101,3 +101,11 @@ def test_the_first_settings_are_whole_and_within_the_space(models):
         active = [p for p in parameters if all(setting.get(name) in values for name, values in (p.when or {}).items())]
         assert {p.name for p in active} == set(setting) and not any(p.objection(setting[p.name]) for p in active)
         assert all(setting[name] in values for name, values in guidance.only.items())
+
+
+def test_one_word_does_not_turn_amounts_into_classes():
+    ages = frame(y=["unknown", *map(str, np.arange(1, ROWS) % 40)])
+    with pytest.raises(TaskError, match="mostly numbers but has text, such as 'unknown'"):
+        prepared(ages)
+    assert prepared(ages, problem="classification")[0].classes == 41
+    assert prepared(frame(y=[f"{row % 12:03}" for row in range(ROWS)]))[0].classes == 12

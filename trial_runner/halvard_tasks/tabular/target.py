@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from halvard_tasks.contract import TaskError
+from halvard_tasks.tables import numbers
 from halvard_tasks.tabular.scores import Array
 
 FEWEST_ROWS = 10
@@ -32,6 +33,11 @@ def encode(column: pd.Series, problem: str) -> tuple[Array, Array | None]:
     if is_number and column.dtype.kind == "f" and (column % 1 == 0).all() and column.abs().max() < 2**53:
         column = column.astype("int64")  # a gap in a column of whole numbers makes floats of them
     if problem == "auto":
+        if not is_number and (word := _stray_word(column)):
+            raise TaskError(
+                f"{name} is mostly numbers but has text, such as {word!r}; to predict a number, leave only numbers "
+                "in it, or else set problem to classification."
+            )
         few = distinct == 2 or (column.dtype.kind in "iu" and distinct <= min(MOST_NUMBERED_CLASSES, len(column) / 5))
         problem = "regression" if is_number and not few else "classification"
     if problem == "regression" and is_number:
@@ -40,6 +46,14 @@ def encode(column: pd.Series, problem: str) -> tuple[Array, Array | None]:
         raise TaskError(_objection(name, column, problem))
     codes, classes = pd.factorize(np.asarray(column), sort=True)
     return codes, classes
+
+
+def _stray_word(column: pd.Series) -> str | None:
+    """The commonest word, if the rest looks like amounts."""
+    counts = column.astype(str).value_counts()
+    numeric = np.array([numbers.is_number(cell) for cell in counts.index])
+    amounts = numeric.sum() > MOST_NUMBERED_CLASSES and 0.9 * len(column) < counts[numeric].sum() < len(column)
+    return str(counts.index[~numeric][0]) if amounts else None
 
 
 def _objection(name: str, column: pd.Series, problem: str) -> str:
