@@ -7,6 +7,8 @@ import pandas as pd
 import pyarrow as pa
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
+from halvard_tasks.tables.categories import Categories
+
 
 def table(estimator: Any, data: Any, *, reset: bool) -> Any:
     """Columns that lack names of their own go by their places, as `x0` and `x1`."""
@@ -42,11 +44,13 @@ def storable(frame: Any) -> Any:
 
 def _storable(column: Any) -> Any:
     if isinstance(column.dtype, pd.CategoricalDtype):  # Parquet keeps categories only if they are text
-        return pa.array(column.astype("string"), pa.string()).dictionary_encode()
+        labels = pd.Series(Categories(column).of(column))  # as the model will spell them when it predicts
+        return pa.array(labels.astype("string"), pa.string()).dictionary_encode()
     if isinstance(column.dtype, pd.SparseDtype):
         column = column.sparse.to_dense()
     try:
-        if not (isinstance(array := pa.array(column), pa.ExtensionArray) or pa.types.is_struct(array.type)):
+        array = pa.array(column)
+        if not (isinstance(array, pa.ExtensionArray) or pa.types.is_struct(array.type) or pa.types.is_time(array.type)):
             return array
     except (pa.ArrowException, TypeError, OverflowError):
         pass
