@@ -88,6 +88,15 @@ class FeatureSynthesis(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise TaskError(f"related: the join for {lost[0]} is too large; predict fewer rows at a time")
         return pd.DataFrame(columns, index=X.index, copy=False)
 
+    def require_cutoffs(self, X: pd.DataFrame) -> None:
+        """A row that has none would be predicted as if it had no history."""
+        cutoffs = self._cutoffs(X)[0]
+        if cutoffs is not None and any(table.time for table in self.tables) and (gaps := np.isnan(cutoffs).sum()):
+            raise TaskError(
+                f"time: {self.time!r} is empty in {gaps} of the rows, so their history in the related tables is "
+                "unknown; fill it in or remove them."
+            )
+
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         return np.array(list(self.dtypes_), dtype=object)
 

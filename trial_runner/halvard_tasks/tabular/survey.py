@@ -14,6 +14,7 @@ import pandas as pd
 
 from halvard_tasks.contract import Facts, Means, TaskError
 from halvard_tasks.tables import Schema, find_column, leaks
+from halvard_tasks.tables.names import matches
 from halvard_tasks.tabular import policy, target
 from halvard_tasks.tabular.intake import Intake, synthesis_for, widened
 from halvard_tasks.tabular.scores import Array
@@ -60,7 +61,6 @@ class Rest:
 def prepare(frame: pd.DataFrame, task: dict[str, Any], means: Means, seed: int = 0) -> tuple[Table, Rest]:
     """`task` is as in the manifest, and needs only `target`."""
     named = {f: find_column(frame, task[f], f) for f in ("target", "group", "time", "sensitive") if task.get(f)}
-    ignored = [find_column(frame, name, "ignore") for name in task.get("ignore") or []]
     notes, known = list[str](), target.known(frame[named["target"]])
     if not known.all():
         notes.append(f"{(~known).sum()} rows have no {named['target']}, and are left out.")
@@ -75,10 +75,13 @@ def prepare(frame: pd.DataFrame, task: dict[str, Any], means: Means, seed: int =
 
     inputs = frame.drop(columns=named["target"])
     sample = inputs.iloc[rng.choice(rows, TIMED_ROWS)].reset_index(drop=True)
-    if synthesis := synthesis_for(task, named["target"], named.get("time"), notes):
+    synthesis, elsewhere = synthesis_for(task, named["target"], named.get("time"), notes)
+    if synthesis:
         notes += synthesis.fit(inputs.iloc[rows[:: math.ceil(len(rows) / 20_000)]]).notes_
+    inputs = widened(inputs, synthesis)
+    ignored = _ignored(task.get("ignore") or [], [*inputs, named["target"]], elsewhere)
     hidden = [*ignored, *(named[field] for field in ("group", "sensitive") if field in named)]
-    inputs = widened(inputs, synthesis).drop(columns=hidden, errors="ignore")
+    inputs = inputs.drop(columns=hidden, errors="ignore")
     seen = inputs.iloc[rows].reset_index(drop=True)
     schema = Schema.infer(seen)
     kinds: dict[str, str] = {name: kind for name, kind in schema.kinds.items() if kind in KINDS}
@@ -97,6 +100,12 @@ def prepare(frame: pd.DataFrame, task: dict[str, Any], means: Means, seed: int =
     tested = None if sensitive is None else sensitive[test]
     held = schema.conform(inputs.iloc[test]) if len(test) else seen.iloc[:0]
     return table, Rest(Intake(schema, synthesis), named["target"], classes, sample, held, y[test], tested, notes)
+
+
+def _ignored(names: list[str], columns: list[str], elsewhere: set[str]) -> list[str]:
+    """A name that a related table has need not be among these columns."""
+    header = pd.DataFrame(columns=columns)
+    return [find_column(header, name, "ignore") for name in names if name not in elsewhere or matches([name], columns)]
 
 
 def _codes(column: pd.Series) -> Array:
