@@ -55,7 +55,7 @@ def _value(parameter: dict[str, Any], rng: random.Random) -> Any:
 
 def record(source: Table, settings: list[Params]) -> Record:
     train, test = source.split()
-    task = {"target": source.target, "problem": source.problem, "validation": "cv", "test_fraction": 0}
+    task = {"target": source.target, "problem": source.problem, "validation": "cv", "testFraction": 0}
     table, rest = prepare(train, task, Means(None, None, 1, {}))
     print(source.name, *rest.notes, sep="\n  ", flush=True)
     typed, truth = rest.intake(test), test[source.target].to_numpy()

@@ -66,7 +66,7 @@ def test_numbers_must_be_finite(field: str, number: float) -> None:
 
 def test_what_only_a_cluster_needs_is_listed_apart() -> None:
     local = parse_study(study({"trial.image": None, "fidelity.promotion": "resume"}))
-    assert [line.partition(":")[0] for line in cluster_problems(local)] == ["spec.trial.image", "spec.storage"]
+    assert [line.partition(":")[0] for line in cluster_problems(local)] == ["spec.storage", "spec.trial.image"]
     assert cluster_problems(parse_study(study({}))) == []
 
 

@@ -113,7 +113,8 @@ def test_without_the_extra_the_import_says_what_to_install(monkeypatch: pytest.M
 
 
 SCRIPT = """
-import os, numpy, halvard
+import os, signal, numpy, halvard
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
 X = numpy.random.default_rng(0).normal(size=(80, 3))
 try:
     halvard.AutoRegressor(seconds=500, n_jobs=1, models=["linear"]).fit(X, X[:, 0])

@@ -142,7 +142,7 @@ class Cluster:
         options = [arg.partition("=") for arg in args]
         query = urlencode({SELECTORS[flag]: value for flag, _, value in options})
         found = self._read(kind, namespace, f"?{query}") or self._ask_kubectl(kind, "--namespace", namespace, *args)
-        return found["items"]
+        return [{"kind": found["kind"].removesuffix("List")} | item for item in found["items"]]
 
     def _ask_kubectl(self, *args: str) -> dict[str, Any]:
         return json.loads(self.kubectl("get", *args, "--output=json").stdout)

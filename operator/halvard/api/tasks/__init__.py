@@ -1,6 +1,7 @@
 """`spec.task`: a built-in trainer, which fills in the parameters, the objectives and the trial."""
 
 import importlib
+import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -69,7 +70,13 @@ def space(name: str) -> Any:
 
 def supplied(name: str) -> dict[str, Any]:
     objectives = [{"metric": "loss", "direction": "minimize"}]
-    return {"objectives": objectives, "parameters": space(name).PARAMETERS, "fidelity": space(name).FIDELITY}
+    parameters = json.loads(json.dumps(space(name).PARAMETERS), parse_float=_as_stored)
+    return {"objectives": objectives, "parameters": parameters, "fidelity": space(name).FIDELITY}
+
+
+def _as_stored(number: str) -> float:
+    """A cluster keeps 1.0 as 1."""
+    return int(value) if (value := float(number)).is_integer() else value
 
 
 def filled(spec: Any) -> Any:
