@@ -1,0 +1,1 @@
+"""Neural architecture search on images. Only `space.py` may be imported without torch."""
