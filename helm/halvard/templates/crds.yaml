@@ -509,6 +509,9 @@ spec:
                     - forest
                     - cmaes
                     - nsga2
+                    - evolution
+                    - qlearning
+                    - reinforce
                     description: What chooses the settings.
                     default: auto
                   scheduler:
@@ -547,7 +550,7 @@ spec:
                     type: integer
                     minimum: 2
                     maximum: 1000
-                    description: How many trials make a generation, under `cmaes`, `nsga2` and `pbt`.
+                    description: How many trials make a generation, under `cmaes`, `nsga2`, `evolution` and `pbt`.
                   seed:
                     type: integer
                     minimum: 0
@@ -564,8 +567,10 @@ spec:
                     [''bohb'', ''priorband'', ''pbt'']))'
                   message: is only for sampler gp or auto, and not under bohb, priorband or pbt; remove it
                   fieldPath: .multiObjective
-                - rule: '!has(self.population) || self.sampler in [''cmaes'', ''nsga2''] || self.scheduler == ''pbt'''
-                  message: is only for sampler cmaes or nsga2, or scheduler pbt; remove it, or choose one of them
+                - rule: '!has(self.population) || self.sampler in [''cmaes'', ''nsga2'', ''evolution''] || self.scheduler
+                    == ''pbt'''
+                  message: is only for sampler cmaes, nsga2 or evolution, or scheduler pbt; remove it, or choose
+                    one of them
                   fieldPath: .population
                 - rule: self.?sampler.orValue('auto') == 'auto' || !(self.scheduler in ['bohb', 'priorband'])
                   message: must be auto under bohb and priorband, which choose the settings too; remove it, or use

@@ -4,6 +4,7 @@ from halvard.api.rules import Rule
 
 OWN_SAMPLER = ["bohb", "priorband"]  # schedulers that choose the settings too
 NO_MODEL = [*OWN_SAMPLER, "pbt"]  # under pbt, a sampler only draws the first generation
+POPULATIONS = ["cmaes", "nsga2", "evolution"]
 ONE_OBJECTIVE = ["median", "pbt"]
 
 _PBT = "self.search.scheduler == 'pbt'"
@@ -32,9 +33,9 @@ SEARCH_RULES = (
     _is_for_models("multiObjective", "multi_objective", ["gp"]),
     Rule(
         "population",
-        "is only for sampler cmaes or nsga2, or scheduler pbt; remove it, or choose one of them",
-        "!has(self.population) || self.sampler in ['cmaes', 'nsga2'] || self.scheduler == 'pbt'",
-        lambda search: search.population is None or search.sampler in ("cmaes", "nsga2") or search.scheduler == "pbt",
+        "is only for sampler cmaes, nsga2 or evolution, or scheduler pbt; remove it, or choose one of them",
+        f"!has(self.population) || self.sampler in {POPULATIONS} || self.scheduler == 'pbt'",
+        lambda search: search.population is None or search.sampler in POPULATIONS or search.scheduler == "pbt",
     ),
     Rule(
         "sampler",

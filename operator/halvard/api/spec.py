@@ -83,7 +83,20 @@ class Fidelity(Model):
 class SearchSettings(Model):
     """How settings are chosen and trials stopped."""
 
-    sampler: Literal["auto", "random", "sobol", "grid", "tpe", "gp", "forest", "cmaes", "nsga2"] = "auto"
+    sampler: Literal[
+        "auto",
+        "random",
+        "sobol",
+        "grid",
+        "tpe",
+        "gp",
+        "forest",
+        "cmaes",
+        "nsga2",
+        "evolution",
+        "qlearning",
+        "reinforce",
+    ] = "auto"
     """What chooses the settings."""
     scheduler: Literal[
         "auto", "none", "median", "asha", "adaptive", "halving", "hyperband", "bohb", "priorband", "pbt"
@@ -96,7 +109,7 @@ class SearchSettings(Model):
     """How `gp` treats several objectives: by expected hypervolume improvement (the default), or as a new random mix
     of them for each trial."""
     population: Annotated[int, Schema(minimum=2, maximum=1000)] | None = None
-    """How many trials make a generation, under `cmaes`, `nsga2` and `pbt`."""
+    """How many trials make a generation, under `cmaes`, `nsga2`, `evolution` and `pbt`."""
     seed: Annotated[int, Schema(minimum=0)] = 0
     """All randomness comes from this and the trial's number."""
 
