@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import random
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -40,14 +41,15 @@ def menu(network: nn.Module) -> Menu:
     return {choice.name: list(choice.options) for choice in choices(network)}
 
 
+def random_design(menu: Menu, rng: random.Random) -> Design:
+    return {name: rng.choice(options) for name, options in menu.items()}
+
+
 def fixed(network: nn.Module, design: Design) -> nn.Module:
-    """A plain copy, with the chosen option in the place of each choice."""
-
-    def settled(module: nn.Module) -> nn.Module:
-        if isinstance(module, Choice):
-            return settled(module.options[design[module.name]])
-        for name, child in module.named_children():
-            setattr(module, name, settled(child))
-        return module
-
-    return settled(copy.deepcopy(network))
+    """A plain copy, with the chosen option in the place of each choice. What was shared stays shared."""
+    copies: dict[int, Any] = {}  # deepcopy takes an object's copy from here, wherever it meets that object
+    for choice in reversed(choices(network)):
+        if design.get(choice.name, "") not in choice.options:
+            raise ValueError(f"{choice.name} is {design.get(choice.name)!r}; give one of {', '.join(choice.options)}")
+        copies[id(choice)] = copy.deepcopy(choice.options[design[choice.name]], copies)
+    return copy.deepcopy(network, copies)
