@@ -29,7 +29,7 @@ class Space:
             {self._columns[parent]: values for parent, values in (parameter.when or {}).items()}
             for parameter in parameters
         ]
-        self._parents_first = list(TopologicalSorter(dict(enumerate(self._conditions))).static_order())
+        self.parents_first = list(TopologicalSorter(dict(enumerate(self._conditions))).static_order())
         self._allowed = self._find_allowed()
 
     def __len__(self) -> int:
@@ -37,7 +37,7 @@ class Space:
 
     def decode(self, row: Array, given: Params | None = None) -> Params:
         params: Params = {}
-        for column in self._parents_first:
+        for column in self.parents_first:
             if self._active(column, params):
                 name = self.names[column]
                 params[name] = (
@@ -102,12 +102,19 @@ class Space:
     def canonical(self, rows: Array) -> Array:
         """`encode(decode(row))` for many rows at once."""
         rows = rows.copy()
-        for column in self._parents_first:
+        for column in self.parents_first:
             rows[:, column] = self.dimensions[column].snap(rows[:, column])
-            for parent, values in self._conditions[column].items():
-                allowed = [self.dimensions[parent].position(value) for value in values]
-                rows[~(np.abs(rows[:, [parent]] - allowed) < 1e-12).any(axis=1), column] = np.nan
+            if self._conditions[column]:
+                rows[~self.active(column, rows), column] = np.nan
         return rows
+
+    def active(self, column: int, rows: Array) -> NDArray[np.bool_]:
+        """Which rows have this parameter. Its parents must be canonical already."""
+        active = np.ones(len(rows), bool)
+        for parent, values in self._conditions[column].items():
+            allowed = [self.dimensions[parent].position(value) for value in values]
+            active &= (np.abs(rows[:, [parent]] - allowed) < 1e-12).any(axis=1)
+        return active
 
     def settings(self, axis: Callable[[Dimension], Iterable[Value]] = lambda axis: axis.values()) -> Iterator[Params]:
         """Every setting that the given values of each dimension make, once each and lazily."""
@@ -121,11 +128,11 @@ class Space:
                 for value in axis(self.dimensions[columns[0]]):
                     yield from extend(params | {self.names[columns[0]]: value}, columns[1:])
 
-        return extend({}, self._parents_first)
+        return extend({}, self.parents_first)
 
     def _with_ancestors(self, columns: list[int]) -> list[int]:
         found = set(columns)
-        for column in reversed(self._parents_first):
+        for column in reversed(self.parents_first):
             found.update(self._conditions[column] if column in found else ())
         return sorted(found)
 

@@ -3,11 +3,14 @@
 from halvard.search.samplers.base import Learner, Sampler
 from halvard.search.samplers.bohb import BOHB
 from halvard.search.samplers.cmaes import CMAES
+from halvard.search.samplers.evolution import Evolution
 from halvard.search.samplers.forest import Forest
 from halvard.search.samplers.gp import GP
 from halvard.search.samplers.grid import Grid
 from halvard.search.samplers.nsga2 import NSGA2
 from halvard.search.samplers.priorband import PriorBand
+from halvard.search.samplers.qlearning import QLearning
+from halvard.search.samplers.reinforce import Reinforce
 from halvard.search.samplers.simple import Random, Sobol
 from halvard.search.samplers.tpe import TPE
 
@@ -19,6 +22,9 @@ SAMPLERS: dict[str, type[Sampler]] = {
     "forest": Forest,
     "cmaes": CMAES,
     "nsga2": NSGA2,
+    "evolution": Evolution,
+    "qlearning": QLearning,
+    "reinforce": Reinforce,
     "bohb": BOHB,
     "priorband": PriorBand,
     "gp": GP,

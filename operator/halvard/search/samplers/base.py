@@ -35,6 +35,10 @@ class Request:
     rng: np.random.Generator
     heeds: Heeds = "all"
 
+    def planned(self, table: Table) -> float:
+        """About how many trials the budget will come to."""
+        return len(table) / max(self.progress, 0.01)
+
 
 class Sampler(ABC):
     def __init__(self, history: History, settings: SearchSettings, knowledge: Knowledge) -> None:
@@ -81,6 +85,11 @@ class Learner(Sampler):
         table = self._history.table()
         return lambda: map(self.space.decode, self.propose(table, request))
 
+    def shuffled(self, rows: Array, table: Table, request: Request) -> Array:
+        """The rows in an order that is drawn in proportion to what the priors say."""
+        wanted = self.preference(self.space.canonical(rows), table, request) if self.beliefs else 0
+        return rows[np.argsort(-(wanted + request.rng.gumbel(size=len(rows))))]
+
     def preference(self, rows: Array, table: Table, request: Request) -> Array | float:
         """What the priors add to a logarithmic acquisition. It fades as results come in (piBO, Hvarfner 2022).
 
@@ -89,7 +98,7 @@ class Learner(Sampler):
         if not self.beliefs or len(table) > FORGOTTEN:
             return 0
         if self._weighed[0] is not request:
-            ranked, planned = table.ranked(), len(table) / max(request.progress, 0.01)
+            ranked, planned = table.ranked(), request.planned(table)
             believed = expit(self.beliefs.log_density(table.rows[ranked])) + 1e-9
             credit = min(1, believed[: len(ranked) // 4 + 1].mean() / believed.mean()) if len(ranked) else 1
             self._weighed = request, credit**4 * min(planned / 10, 10) / max(1, len(ranked))

@@ -32,10 +32,7 @@ class NSGA2(Learner):
         population = contenders.rows[survivors(contenders, size)]
         # It is in order, so the lower of two lines wins a tournament.
         mothers, fathers = population[rng.integers(len(population), size=(2, 2, CHILDREN)).min(axis=0)]
-        children = self._mutated(self._crossed(mothers, fathers, rng), rng)
-        # With this noise, the order is a draw in proportion to what the priors say.
-        wanted = self.preference(self.space.canonical(children), table, request) + rng.gumbel(size=CHILDREN)
-        return children[np.argsort(-wanted)]
+        return self.shuffled(self._mutated(self._crossed(mothers, fathers, rng), rng), table, request)
 
     def _crossed(self, mothers: Array, fathers: Array, rng: np.random.Generator) -> Array:
         """Simulated binary crossover. A parameter that one parent lacks comes from the other, or else at random."""

@@ -1,0 +1,1 @@
+"""What the samplers that learn by reinforcement are built from: a setting is an episode of decisions."""
