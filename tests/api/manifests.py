@@ -142,6 +142,7 @@ GOOD: dict[str, Changes] = {
     "parego": TWO | {"search": {"sampler": "gp", "multiObjective": "parego", "acquisition": "lcb"}},
     "forest-on-two": TWO | {"search": {"sampler": "forest", "acquisition": "pi"}},
     "population": {"search": {"sampler": "cmaes", "population": 8}},
+    "population-of-evolution": {"search": {"sampler": "evolution", "population": 8}},
     "bohb": {"search.scheduler": "bohb"},
     "pbt": PBT | {"search.population": 8, "handPicked": []},
     "until-converged": {"budget.untilConverged": {}},
