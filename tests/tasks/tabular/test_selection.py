@@ -37,7 +37,7 @@ def test_the_gap_is_between_the_groups_that_differ_most():
 
 
 def test_energy_is_counted_across_a_wrap_or_else_called_an_estimate(tmp_path, monkeypatch):
-    monkeypatch.setattr(costs, "RAPL", tmp_path)
+    monkeypatch.setattr("halvard_trial.energy.RAPL", tmp_path)
     assert "estimate" in costs.energy_source()
     (zone := tmp_path / "intel-rapl:0").mkdir()
     for name, text in {"name": "package-0", "energy_uj": "0", "max_energy_range_uj": "4000000"}.items():

@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import pickle
-import time
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 
 from halvard_tasks.contract import Facts
+from halvard_trial.energy import Meter
 
 NAMES = ("inference_ms", "model_mb", "energy_j")
-RAPL = Path("/sys/class/powercap")
-WATTS_A_CORE = 10  # for the estimate: a server's rated power, divided by its cores
 REPEATS = 3
 
 
@@ -26,23 +22,10 @@ def measure(model: object, predict: Callable[[], object]) -> Facts:
 
 
 def energy_source() -> str:
-    return "RAPL, for whole processors" if _counters() else f"an estimate, at {WATTS_A_CORE} W for each busy core"
+    return Meter().source
 
 
 def _call(predict: Callable[[], object]) -> tuple[float, float]:
-    before, busy, began = _counters(), time.process_time(), time.perf_counter()
+    meter = Meter()
     predict()
-    seconds, busy = time.perf_counter() - began, time.process_time() - busy
-    used = [(now - then) % wrap for (then, wrap), (now, _) in zip(before, _counters(), strict=False)]
-    return seconds, sum(used) / 1e6 if used else busy * WATTS_A_CORE
-
-
-def _counters() -> list[tuple[int, int]]:
-    """Each processor's microjoules so far, and where that count wraps. Most systems let only root read them."""
-    with suppress(OSError, ValueError):
-        return [
-            (int((zone / "energy_uj").read_text()), int((zone / "max_energy_range_uj").read_text()))
-            for zone in sorted(RAPL.glob("intel-rapl:?"))
-            if (zone / "name").read_text().startswith("package")
-        ]
-    return []
+    return meter.seconds(), meter.joules()

@@ -1,0 +1,1 @@
+"""What a network costs on the hardware that will serve it."""
