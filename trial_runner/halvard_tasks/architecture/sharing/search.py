@@ -13,10 +13,10 @@ from torch import Tensor, nn
 
 from halvard_tasks.architecture.choices import Choice, Design, choices, menu
 from halvard_tasks.architecture.data import Data, Split
-from halvard_tasks.architecture.devices import mixed_precision
+from halvard_tasks.architecture.devices import mixed_precision, seeded
 from halvard_tasks.architecture.sharing.latency import Latency
 from halvard_tasks.architecture.sharing.winner import winner
-from halvard_tasks.architecture.training import BATCH, Trainer
+from halvard_tasks.architecture.training import Trainer, batch_size
 
 WARM_UP = 1 / 3  # the share of steps for weights alone: against untrained rivals, a skip connection always wins
 IMPOSSIBLE = -1e4  # the logit of a column beyond a choice's options; -inf would make an entropy NaN
@@ -67,25 +67,23 @@ class Search(ABC):
         self.supernet = self._routed(copy.deepcopy(supernet))
         train, self._held_out = self._splits(data)
         self._trainer = Trainer(self.supernet, train, epochs, seed, after_step=self._after_step)
-        self._steps, self._step = max(1, len(train) // BATCH), 0
+        self._batch = batch_size(train)
+        self._steps, self._step = max(1, len(train) // self._batch), 0
         self._warm_up = int(WARM_UP * epochs * self._steps)
         turns = math.ceil((1 - WARM_UP) * epochs * math.ceil(self._steps / self.BLOCK))
-        with torch.random.fork_rng([]):
-            torch.default_generator.manual_seed(seed)
+        with seeded(self._device, seed):
             self.architecture, self._optimizer = self._learner(rate, turns)
-        self._batches = self._endless()
 
     @property
     def done(self) -> int:
         return self._trainer.done
 
-    def epoch(self) -> None:
-        # Every draw, a user's dropout too, follows from the seed and the epoch, so a resumed search repeats itself.
-        with torch.random.fork_rng([self._device] if self._device.type == "cuda" else []):
-            torch.manual_seed(self._seed * 1000 + self.done + 2**40)
-            self._step, self._batches = 0, self._endless()
+    def epoch(self) -> float:
+        """The weights' mean loss. Every draw follows from the seed and the epoch, so a resumed search is the same."""
+        self._step, self._batches = 0, self._endless()
+        with seeded(self._device, (self._seed + self.done) % 2**63):
             self._prepare()
-            self._trainer.epoch()
+        return self._trainer.epoch()
 
     def design(self) -> Design:
         with torch.no_grad():
@@ -129,7 +127,7 @@ class Search(ABC):
 
     def _endless(self) -> Iterator[tuple[Tensor, Tensor]]:
         while True:
-            yield from self._held_out.batches(BATCH, torch.default_generator)
+            yield from self._held_out.batches(self._batch, torch.default_generator)
 
     def _loss(self, images: Tensor, labels: Tensor, reduction: str = "mean") -> Tensor:
         with mixed_precision(self._device):
