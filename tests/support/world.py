@@ -128,7 +128,7 @@ class World:
 
 class Ports:
     def __init__(self, world):
-        self.world, self._image = world, world.study.spec.trial.image
+        self.world, self._image, self._hardware = world, world.study.spec.trial.image, None
 
     async def trials(self):
         async with self.world.call("trials"):
@@ -184,10 +184,14 @@ class Ports:
             if worker and self.operator not in world.killed:
                 worker.vanish()
             raise
+        worker.hardware = self._hardware  # a pod that is still starting is replaced when that changes
         return worker
 
+    def place(self, hardware):
+        self._hardware = hardware
+
     def reusable(self, worker):
-        return self.world.study.spec.trial.reuses_workers
+        return self.world.study.spec.trial.reuses_workers and worker.hardware == self._hardware
 
     def obstacle(self):
         return None
@@ -202,7 +206,7 @@ class Ports:
 class Worker:
     """Runs a function: it waits at each rung for the verdict, and keeps its result until the next assignment."""
 
-    held = None
+    held = hardware = None
 
     def __init__(self, world, name, image):
         self.image = image

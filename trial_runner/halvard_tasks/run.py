@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import importlib
+import json
 import math
 import time
 from pathlib import Path
+from types import ModuleType
 
 from halvard_tasks import model_file
-from halvard_tasks.contract import Facts, Means, Orders
+from halvard_tasks.contract import Facts, Means, Orders, Survey, TaskError
 from halvard_trial import Trial
+
+OF_NETWORKS = {"torch": "PyTorch", "PIL": "Pillow"}  # which the usual image for tasks lacks
 
 
 def main(trial: Trial) -> Facts | None:
@@ -23,10 +27,29 @@ def main(trial: Trial) -> Facts | None:
         output=Path(told["output"]),
         deadline=began + (math.inf if told["seconds_left"] is None else told["seconds_left"]),
         trials={number: root / "trials" / str(number) for number in told["trials"]},
+        best=told["best"],
+        front=told["front"],
     )
     if told["chore"]:
         model_file.check_output(orders.output, "task.output")
     orders.folder.mkdir(parents=True, exist_ok=True)
-    work = importlib.import_module(f"halvard_tasks.{told['name']}.work")
-    facts: Facts | None = getattr(work, told["chore"])(orders) if told["chore"] else work.attempt(orders, trial)
-    return facts
+    work = _trainer(told["name"])
+    found: Facts | Survey | None = (
+        getattr(work, told["chore"])(orders) if told["chore"] else work.attempt(orders, trial)
+    )
+    if isinstance(found, Survey):
+        trial.findings = json.dumps({"choices": found.choices, "first": found.first})
+        return found.facts
+    return found
+
+
+def _trainer(name: str) -> ModuleType:
+    try:
+        return importlib.import_module(f"halvard_tasks.{name}.work")
+    except ModuleNotFoundError as missing:
+        if missing.name not in OF_NETWORKS:
+            raise
+        raise TaskError(
+            f"This task needs {OF_NETWORKS[missing.name]}. On a cluster, build the Dockerfile's target cuda and name "
+            "that image in spec.trial.image or the chart's taskImage. Elsewhere: pip install 'halvard[torch]'"
+        ) from None

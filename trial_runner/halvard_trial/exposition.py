@@ -86,6 +86,7 @@ def _labels(result: Result) -> dict[str, str]:
         "output": result.output,
         "used": json.dumps(result.used),
         "prints_per_step": json.dumps(result.prints_per_step),
+        "findings": result.findings,
     }
 
 
@@ -98,6 +99,7 @@ def _result(labels: Mapping[str, Any], seconds: float) -> Result:
         seconds=seconds,
         used=json.loads(labels["used"]),
         prints_per_step=json.loads(labels["prints_per_step"]),
+        findings=labels.get("findings", ""),  # a worker may be older than the operator
     )
 
 

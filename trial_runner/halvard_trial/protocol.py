@@ -85,6 +85,7 @@ class Result:
     seconds: float = 0.0
     used: bool = False  # its process (for a command, its worker) had run another trial before
     prints_per_step: int | None = None
+    findings: str = ""  # from a built-in trainer: JSON for what is not a number
 
 
 @dataclass(frozen=True)

@@ -1116,7 +1116,8 @@ spec:
                   fieldPath: .podTemplate.spec.containers
               task:
                 type: object
-                description: A built-in trainer, in place of `objectives`, `parameters` and a program of your own.
+                description: A built-in trainer, in place of `parameters` and a program of your own. Only for a
+                  network may you give `objectives`.
                 properties:
                   tabular:
                     type: object
@@ -1282,6 +1283,174 @@ spec:
                     - target
                     - time
                     - horizon
+                  architecture:
+                    type: object
+                    description: Search the design of a network that classifies images.
+                    properties:
+                      data:
+                        type: string
+                        minLength: 1
+                        maxLength: 4096
+                        description: 'A folder with a folder of images for each class, or an array file: on `storage`,
+                          or beside the manifest.'
+                      size:
+                        type: integer
+                        minimum: 4
+                        maximum: 1024
+                        description: The side, in pixels, that images are scaled to. The default follows from the
+                          images.
+                      testFraction:
+                        type: number
+                        minimum: 0
+                        maximum: 0.5
+                        description: The share of images that is kept from the search, and scored once at the end.
+                        default: 0.1
+                      flip:
+                        type: boolean
+                        description: Also train on mirror images. Leave it off where left and right matter, as for
+                          digits.
+                        default: false
+                      space:
+                        type: string
+                        maxLength: 253
+                        pattern: ^(chain|cell|mobile|[A-Za-z0-9_-]+([.][A-Za-z0-9_-]+)*:[A-Za-z_][A-Za-z0-9_]*)$
+                        description: '`chain`, `cell`, `mobile`, or a `module:function` in the working directory
+                          that builds a network with choices.'
+                        default: chain
+                      method:
+                        type: string
+                        enum:
+                        - auto
+                        - random
+                        - evolution
+                        - qlearning
+                        - reinforce
+                        - enas
+                        - proxyless
+                        - darts
+                        description: 'Up to `reinforce`, a trial trains one design, and `auto` leaves the choice
+                          to `search.sampler`. The others share weights: a trial is a whole search, and the retraining
+                          of its winner.'
+                        default: auto
+                      epochs:
+                        type: integer
+                        minimum: 1
+                        maximum: 10000
+                        description: A full training of one design.
+                        default: 10
+                      searchEpochs:
+                        type: integer
+                        minimum: 1
+                        maximum: 10000
+                        description: How long the shared weights are trained. For `enas`, `proxyless` and `darts`.
+                      screen:
+                        type: string
+                        enum:
+                        - synflow
+                        - naswot
+                        description: A proxy that scores untrained designs. The best by it are tried first.
+                      sparsity:
+                        type: number
+                        minimum: 0
+                        exclusiveMinimum: true
+                        description: The share of the winner's weights to prune.
+                      hardware:
+                        type: object
+                        description: Where and how the model will be served. Latency and energy are measured there,
+                          before any trial.
+                        properties:
+                          batch:
+                            type: integer
+                            minimum: 1
+                            maximum: 4096
+                            description: How many images it is given at once.
+                            default: 1
+                          threads:
+                            type: integer
+                            minimum: 1
+                            maximum: 256
+                            description: How many CPU threads it has.
+                            default: 1
+                          gpus:
+                            type: integer
+                            minimum: 0
+                            maximum: 1
+                            description: 1 to measure on an `nvidia.com/gpu`.
+                            default: 0
+                          nodeSelector:
+                            type: object
+                            additionalProperties:
+                              type: string
+                              maxLength: 63
+                            maxProperties: 16
+                            description: The labels of the nodes that will serve it. `halvard run` measures on its
+                              own machine instead.
+                          tolerations:
+                            type: array
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            maxItems: 16
+                            description: As a pod has, for those nodes' taints.
+                          targetMs:
+                            type: number
+                            minimum: 0
+                            exclusiveMinimum: true
+                            description: The latency to aim for, as a term of the loss. For `enas`, `proxyless`
+                              and `darts`.
+                      epsilon:
+                        type: number
+                        minimum: 0
+                        exclusiveMinimum: true
+                        maximum: 1
+                        description: How far the attack behind `adversarial_accuracy` may move a pixel, where white
+                          is 1.
+                        default: 0.00784313725490196
+                    required:
+                    - data
+                    x-kubernetes-validations:
+                    - rule: '!has(self.searchEpochs) || self.method in [''enas'', ''proxyless'', ''darts'']'
+                      message: is only for method enas, proxyless or darts; remove it, or choose one of them
+                      fieldPath: .searchEpochs
+                    - rule: '!self.?hardware.?targetMs.hasValue() || self.method in [''enas'', ''proxyless'', ''darts'']'
+                      message: is only for method enas, proxyless or darts; give a constraint on latency_ms instead
+                      fieldPath: .hardware.targetMs
+                    - rule: '!has(self.screen) || !(self.method in [''enas'', ''proxyless'', ''darts''])'
+                      message: cannot go with method enas, proxyless or darts, which train all designs at once;
+                        remove it
+                      fieldPath: .screen
+                    - rule: '!has(self.sparsity) || self.sparsity < 1.0'
+                      message: must be below 1; for nine weights in ten, give 0.9
+                      fieldPath: .sparsity
+                  image:
+                    type: object
+                    description: Classify images, with a network that is searched for.
+                    properties:
+                      data:
+                        type: string
+                        minLength: 1
+                        maxLength: 4096
+                        description: 'A folder with a folder of images for each class, or an array file: on `storage`,
+                          or beside the manifest.'
+                      size:
+                        type: integer
+                        minimum: 4
+                        maximum: 1024
+                        description: The side, in pixels, that images are scaled to. The default follows from the
+                          images.
+                      testFraction:
+                        type: number
+                        minimum: 0
+                        maximum: 0.5
+                        description: The share of images that is kept from the search, and scored once at the end.
+                        default: 0.1
+                      flip:
+                        type: boolean
+                        description: Also train on mirror images. Leave it off where left and right matter, as for
+                          digits.
+                        default: false
+                    required:
+                    - data
                   output:
                     type: string
                     minLength: 1
@@ -1289,8 +1458,9 @@ spec:
                     description: Where to save the model, as `data` is given. The default is `model.halvard` beside
                       the study's trials.
                 x-kubernetes-validations:
-                - rule: '[has(self.tabular), has(self.forecasting)].exists_one(given, given)'
-                  message: needs exactly one of tabular and forecasting
+                - rule: '[has(self.tabular), has(self.forecasting), has(self.architecture), has(self.image)].exists_one(given,
+                    given)'
+                  message: needs exactly one of tabular, forecasting, architecture, image
             required:
             - budget
           status:
@@ -1494,11 +1664,46 @@ spec:
                   revision:
                     type: integer
                     description: The revision that this describes.
+                  program:
+                    type: string
+                    description: The digest of that revision's program, as its Trials have it.
                   data:
                     type: object
                     additionalProperties:
                       type: number
                     description: What was found in the data, such as its rows and columns.
+                  choices:
+                    type: array
+                    items:
+                      type: object
+                      description: A place in a network where one of several options is taken. It is searched as
+                        a categorical parameter.
+                      properties:
+                        name:
+                          type: string
+                          description: The parameter's name.
+                        options:
+                          type: array
+                          items:
+                            type: string
+                          description: Its values.
+                      required:
+                      - name
+                      - options
+                    description: The choices that were found in a space of networks, in the network's order.
+                  screened:
+                    type: array
+                    items:
+                      type: array
+                      items:
+                        type: integer
+                    description: The designs that a proxy picked to be tried first, each as the index of its option
+                      at every choice.
+                  hardware:
+                    type: object
+                    additionalProperties:
+                      type: number
+                    description: What was measured on the hardware that will serve the model.
                   notes:
                     type: string
                     description: What to know about the data, such as columns that were left out.
@@ -1609,6 +1814,65 @@ spec:
             c.name == 'trial' && has(c.image))))
           message: is required on a cluster; name an image that has your code
           fieldPath: .spec.trial.image
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || false || (!has(self.spec.task)
+            || !(has(self.spec.task.architecture) || has(self.spec.task.image)) || ((!has(self.spec.objectives)
+            || self.spec.objectives.all(o, o.metric in ['accuracy', 'loss', 'latency_ms', 'model_mb', 'energy_j',
+            'adversarial_accuracy'])) && (!has(self.spec.constraints) || self.spec.constraints.all(c, c.metric in
+            ['accuracy', 'loss', 'latency_ms', 'model_mb', 'energy_j', 'adversarial_accuracy']))))
+          message: for a network, its objectives and constraints must be among accuracy, loss, latency_ms, model_mb,
+            energy_j, adversarial_accuracy
+          fieldPath: .spec.task
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || false || (!has(self.spec.task)
+            || !(has(self.spec.task.architecture) || has(self.spec.task.image)) || !(self.spec.task.?architecture.?method.orValue('auto')
+            in ['auto', 'random', 'evolution', 'qlearning', 'reinforce', 'enas', 'proxyless', 'darts']) || (!has(self.spec.objectives)
+            || self.spec.objectives.all(o, o.?aggregate.orValue('last') == 'last')))
+          message: cannot have aggregate best, as this task keeps a trial's last weights; remove it
+          fieldPath: .spec.objectives
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || false || (!has(self.spec.task)
+            || !(has(self.spec.task.architecture) || has(self.spec.task.image)) || !(self.spec.task.?architecture.?method.orValue('auto')
+            in ['random', 'evolution', 'qlearning', 'reinforce']) || (self.spec.search.sampler in ['auto', self.spec.task.?architecture.?method.orValue('auto')]))
+          message: is set by task.architecture.method; remove one of them
+          fieldPath: .spec.search.sampler
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || false || (!has(self.spec.task)
+            || !(has(self.spec.task.architecture) || has(self.spec.task.image)) || !(self.spec.task.?architecture.?method.orValue('auto')
+            in ['random', 'evolution', 'qlearning', 'reinforce']) || (!has(self.spec.search.acquisition) && !has(self.spec.search.multiObjective)))
+          message: acquisition and multiObjective have no say under this task.architecture.method; remove them,
+            or use auto
+          fieldPath: .spec.search
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || false || (!has(self.spec.task)
+            || !(has(self.spec.task.architecture) || has(self.spec.task.image)) || !(self.spec.task.?architecture.?method.orValue('auto')
+            in ['enas', 'proxyless', 'darts']) || (self.spec.search.scheduler in ['auto', 'none']))
+          message: has nothing to cut short under method enas, proxyless or darts; remove it
+          fieldPath: .spec.search.scheduler
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || false || (!has(self.spec.task)
+            || !(has(self.spec.task.architecture) || has(self.spec.task.image)) || !(self.spec.task.?architecture.?method.orValue('auto')
+            in ['auto', 'random', 'evolution', 'qlearning', 'reinforce']) || (size(dyn(self.spec).?handPicked.orValue([]))
+            == 0))
+          message: names parameters, which this task knows only once it has built its space; remove it, or use a
+            space of yours
+          fieldPath: .spec.handPicked
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || false || (!has(self.spec.task)
+            || !(has(self.spec.task.architecture) || has(self.spec.task.image)) || !(self.spec.task.?architecture.?method.orValue('auto')
+            in ['auto', 'random', 'evolution', 'qlearning', 'reinforce']) || (size(dyn(self.spec).?forbidden.orValue([]))
+            == 0))
+          message: names parameters, which this task knows only once it has built its space; remove it, or use a
+            space of yours
+          fieldPath: .spec.forbidden
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || false || (!has(self.spec.task)
+            || !(has(self.spec.task.architecture) || has(self.spec.task.image)) || !(self.spec.task.?architecture.?method.orValue('auto')
+            in ['auto', 'random', 'evolution', 'qlearning', 'reinforce']) || (size(dyn(self.spec).?warmStart.orValue([]))
+            == 0))
+          message: names parameters, which this task knows only once it has built its space; remove it, or use a
+            space of yours
+          fieldPath: .spec.warmStart
           optionalOldSelf: true
         - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
             || (!has(self.spec.objectives) || self.spec.objectives.all(a, self.spec.objectives.exists_one(b, b.metric

@@ -98,6 +98,8 @@ def _skipped_on_status_writes(validation: dict[str, str]) -> dict[str, Any]:
     """Moves a rule from `spec` to the root. There it can see that the status changed, and so that the spec did not."""
     rule = re.sub(r"\bself\b", "self.spec", validation["rule"])
     unfilled = " || ".join(f"!has(self.spec.{field})" for field in SUPPLIED)  # the operator checks those
+    if rule.startswith("!has(self.spec.task) ||"):  # it is written for a spec that is not filled in
+        unfilled = "false"
     return validation | {
         "rule": f"(oldSelf.hasValue() && self.status != oldSelf.value().status) || {unfilled} || ({rule})",
         "fieldPath": ".spec" + validation.get("fieldPath", ""),

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from halvard.api.base import Value, is_among
 from halvard.api.parameters import Parameter
 from halvard.api.spec import StudySpec
+from halvard.api.tasks import has_late_parameters
 from halvard.api.trial import Trial
 
 ROUNDING = 2e-15  # of a range's larger end
@@ -14,6 +15,7 @@ ROUNDING = 2e-15  # of a range's larger end
 def fit_test(spec: StudySpec) -> Callable[[Trial], bool]:
     takes = {parameter.name: _value_test(parameter) for parameter in spec.parameters}
     limited = {constraint.metric for constraint in spec.constraints or []}
+    late = has_late_parameters(spec)  # those change only with the revision
 
     def fits(trial: Trial) -> bool:
         params, status = trial.spec.params, trial.status
@@ -25,8 +27,7 @@ def fit_test(spec: StudySpec) -> Callable[[Trial], bool]:
         }
         judged = [*(status.instances or []), *([status.metrics] if status.phase == "Succeeded" else [])]
         return (
-            active == params.keys()
-            and all(takes[name](value) for name, value in params.items())
+            (late or (active == params.keys() and all(takes[name](value) for name, value in params.items())))
             and not any(rule.covers(params) for rule in spec.forbidden or [])
             and all(limited <= metrics.keys() for metrics in judged)
         )

@@ -14,6 +14,7 @@ from halvard.api import names
 from halvard.api.base import GROUP, Metadata
 from halvard.api.cause import Cause
 from halvard.api.spec import StudySpec
+from halvard.api.tasks import has_late_parameters
 from halvard.api.trial import Trial, TrialSpec
 
 LABEL = f"{GROUP}/revision"
@@ -48,7 +49,7 @@ class Revision:
         # A program that gains or loses an input is a new one too, if no trial was run with the right ones.
         needed, known = {p.name for p in spec.parameters if not p.when}, {p.name for p in spec.parameters}
         rewired = bool(own) and not any(needed <= trial.spec.params.keys() <= known for trial in own)
-        return cls(latest + (replaced or rewired), program)
+        return cls(latest + (replaced or (rewired and not has_late_parameters(spec))), program)
 
     def holds(self, trial: Trial) -> bool:
         return trial.spec.revision == self.number

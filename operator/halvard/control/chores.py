@@ -1,7 +1,9 @@
-"""The runs that a built-in trainer needs besides its trials: a survey of the data first, and the finish last."""
+"""The runs that a built-in trainer needs besides its trials: a survey, perhaps a measurement, and the finish last."""
 
+import json
 import math
 import secrets
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePath
@@ -9,33 +11,45 @@ from typing import Any, Literal
 
 from halvard.api import tasks
 from halvard.api.cause import Cause
+from halvard.api.revisions import Revision
+from halvard.api.searched import means, searched_spec
 from halvard.api.spec import StudySpec
 from halvard.api.study import Study
-from halvard.api.tasks import TaskStatus
+from halvard.api.tasks.status import ChoicePoint, TaskStatus
 from halvard.control.ports import Worker, WorkerLostError, Workspace
 from halvard.search import Search
-from halvard_tasks.contract import Guidance, Means
+from halvard_tasks.contract import Survey
 from halvard_trial.duration import seconds
 from halvard_trial.protocol import Assignment, Result
 
-Chore = Literal["survey", "finish"]
+Chore = Literal["survey", "measure", "finish"]
 
 GRACE = 0.2  # seconds for a trial to stop; a trainer that is in a library's loop would take the model's time
 POLL_SECONDS = 0.5
 MOST_LOSSES = 3
-FAILURES = {"survey": Cause("BadData", "The data cannot be used"), "finish": Cause("NoModel", "No model was saved")}
+FAILURES = {
+    "survey": Cause("BadData", "The data cannot be used"),
+    "measure": Cause("NotMeasured", "Latency could not be measured"),
+    "finish": Cause("NoModel", "No model was saved"),
+}
 
 
 class Chores:
-    def __init__(self, revision: int, stored: TaskStatus | None) -> None:
+    def __init__(self, revision: Revision, stored: TaskStatus | None) -> None:
         self._revision = revision
-        self.status = stored if stored and stored.revision == revision else None
-        self._narrowed: tuple[StudySpec, StudySpec] | None = None
-        self._losses = 0
+        holds = stored and stored.revision == revision.number and stored.describes(revision.program)
+        self.status = stored if holds else None
+        self._searched: tuple[StudySpec, StudySpec] | None = None
+        self._losses = Counter[Chore]()
+
+    def before_trials(self, spec: StudySpec) -> Chore | None:
+        if not self.status:
+            return "survey" if spec.task else None
+        return "measure" if self.status.hardware is None and tasks.serving_hardware(spec) else None
 
     def due(self, study: Study, search: Search) -> Chore | None:
-        if study.spec.task and not self.status:
-            return "survey"
+        if chore := self.before_trials(study.spec):
+            return chore
         ending = search.ending if self._lacks_model(study) else None
         # Where no trial kept to the limits, the finish says so and sets aside any earlier model.
         return "finish" if ending and (not ending.failed or ending.reason == "NoFeasibleTrial") else None
@@ -43,21 +57,20 @@ class Chores:
     def _lacks_model(self, study: Study) -> bool:
         return bool(self.status and self.status.generation != study.metadata.generation)
 
-    def searched(self, spec: StudySpec) -> StudySpec:
-        """What is searched, given the survey. It is the same object for as long as `spec` is."""
-        if not (spec.task and self.status):
-            return spec
-        if not self._narrowed or self._narrowed[0] is not spec:
-            guidance = tasks.space(spec.task.name).guide(spec.task.settings, self.status.data, _means(spec))
-            self._narrowed = spec, _narrowed(spec, guidance)
-        return self._narrowed[1]
+    def searched(self, study: Study) -> StudySpec:
+        """What is searched, given the survey. It is the same object for as long as the study's spec is."""
+        if not self.status:
+            return study.spec
+        if not self._searched or self._searched[0] is not study.spec:
+            self._searched = study.spec, searched_spec(study, self.status)
+        return self._searched[1]
 
-    def instruct(self, assignment: Assignment, spec: StudySpec, elapsed: float) -> Assignment:
+    def instruct(self, assignment: Assignment, study: Study, elapsed: float) -> Assignment:
         """Adds a task's orders to a trial's."""
-        if not spec.task:
+        if not study.spec.task:
             return assignment
-        root = PurePath(assignment.directory).parents[1]
-        return replace(assignment, task=self._orders(spec, root, _left(self.searched(spec), elapsed)), grace=GRACE)
+        root, left = PurePath(assignment.directory).parents[1], _left(self.searched(study), elapsed)
+        return replace(assignment, task=self._orders(study.spec, root, left), grace=GRACE)
 
     async def do(
         self,
@@ -73,6 +86,7 @@ class Chores:
         root = PurePath(workspace.directory).parents[1]
         succeeded = sorted(search.history.phases["Succeeded"])
         orders = self._orders(study.spec, root, _left(study.spec, elapsed)) | {"chore": chore, "trials": succeeded}
+        orders |= {"best": search.best and search.best.trial, "front": [result.trial for result in search.front]}
         assignment = Assignment(
             f"{chore}-{secrets.token_hex(4)}",
             study.metadata.name,
@@ -89,34 +103,44 @@ class Chores:
         try:
             facts, result = await _follow(worker, assignment, is_recalled)
         except WorkerLostError as loss:
-            self._losses += 1
-            if not loss.blame_trial and self._losses <= MOST_LOSSES:
+            self._losses[chore] += 1
+            if not loss.blame_trial and self._losses[chore] <= MOST_LOSSES:
                 raise
             facts, result = {}, Result("failed", loss.cause.reason, loss.cause.message)
         if result.outcome == "finished":
-            self._note(chore, study, facts, result.output or None, str(orders["output"]))
+            try:
+                self._note(chore, study, facts, result, str(orders["output"]))
+            except (ValueError, TypeError, AttributeError) as error:
+                return Cause(FAILURES[chore].reason, f"What the survey found cannot be searched: {error}"[:1000])
         return _failure(chore, result) if result.outcome == "failed" else None
 
-    def _note(self, chore: Chore, study: Study, facts: dict[str, float], words: str | None, model: str) -> None:
-        if self.status and chore == "finish":
+    def _note(self, chore: Chore, study: Study, facts: dict[str, float], result: Result, model: str) -> None:
+        words = result.output or None
+        if not self.status:
+            number, program, late = self._revision.number, self._revision.program, _late_parameters(result.findings)
+            self.status = TaskStatus(revision=number, program=program, data=facts, notes=words, **late)
+        elif chore == "measure":
+            notes = "\n".join(part.strip() for part in (self.status.notes, words) if part)
+            self.status = self.status.model_copy(update={"hardware": facts, "notes": notes or None})
+        else:
             made = {"model": model, "generation": study.metadata.generation, "scores": facts, "summary": words}
             self.status = self.status.model_copy(update=made)
-        else:
-            self.status = TaskStatus(revision=self._revision, data=facts, notes=words)
 
     def _orders(self, spec: StudySpec, root: PurePath, seconds_left: float | None) -> dict[str, Any]:
         assert spec.task
         return {
-            "name": spec.task.name,
+            "name": spec.task.trainer,
             "settings": spec.task.settings,
-            "means": vars(_means(spec)),
+            "means": vars(means(spec)),
             "seed": spec.search.seed,
             "root": str(root),
-            "revision": self._revision,
+            "revision": self._revision.number,
             "output": spec.task.output or str(root / "model.halvard"),
             "seconds_left": seconds_left,
             "chore": None,
             "trials": [],
+            "best": None,
+            "front": [],
         }
 
 
@@ -147,30 +171,16 @@ def _failure(chore: Chore, result: Result) -> Cause:
     return Cause(FAILURES[chore].reason, f"{FAILURES[chore].message}: {result.message}\nLast output:\n{result.output}")
 
 
-def _means(spec: StudySpec) -> Means:
-    limits = {limit.metric: limit.max for limit in spec.constraints or [] if limit.max is not None}
-    return Means(_left(spec, 0), spec.budget.trials, spec.parallelism, limits)
-
-
 def _left(spec: StudySpec, elapsed: float) -> float | None:
     return seconds(spec.budget.duration) - elapsed if spec.budget.duration else None
 
 
-def _narrowed(spec: StudySpec, guidance: Guidance) -> StudySpec:
-    parameters: dict[str, Any] = {}
-    for parameter in spec.parameters:  # a task lists parents before their children
-        when = {
-            name: [value for value in values if name in parameters and not parameters[name].objection(value)]
-            for name, values in (parameter.when or {}).items()
-        }
-        if all(when.values()):
-            values = guidance.only.get(parameter.name, parameter.values)
-            parameters[parameter.name] = parameter.model_copy(update={"when": when or None, "values": values})
-    first = [{name: value for name, value in params.items() if name in parameters} for params in guidance.first]
-    changes: dict[str, Any] = {"parameters": [*parameters.values()], "hand_picked": [*(spec.hand_picked or []), *first]}
-    if spec.fidelity and guidance.least_step:
-        changes["fidelity"] = spec.fidelity.model_copy(update={"min": guidance.least_step})
-    if total := _left(spec, 0):
-        duration = f"{max(total - guidance.reserve, total / 2):.1f}s"
-        changes["budget"] = spec.budget.model_copy(update={"duration": duration})
-    return spec.model_copy(update=changes)
+def _late_parameters(findings: str) -> dict[str, Any]:
+    """As the status holds them. A user's own code has run in the survey, so its limits are checked here too."""
+    survey = Survey({}, **json.loads(findings or "{}"))
+    if not (choices := survey.open_choices):
+        return {}
+    return {
+        "choices": [ChoicePoint(name=name, options=options) for name, options in choices.items()],
+        "screened": [[choices[name].index(str(first[name])) for name in choices] for first in survey.first] or None,
+    }

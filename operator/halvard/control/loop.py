@@ -6,12 +6,15 @@ Cancelling the loop leaves the workers running, and the next loop takes over the
 import asyncio
 import contextlib
 import time
+from collections.abc import Collection
 from functools import partial
 
 from halvard.api.base import Params
 from halvard.api.cause import Cause
 from halvard.api.revisions import Revision
 from halvard.api.study import Study, StudyPhase, StudyStatus
+from halvard.api.tasks import serving_hardware
+from halvard.api.tasks.architecture import Hardware
 from halvard.api.trial import Trial
 from halvard.control import past, publication, recovery, status, succession
 from halvard.control.assignment import assign
@@ -42,6 +45,8 @@ class StudyLoop:
         self._publisher = Publisher(store, study.status)
         self._runs: list[Run] = []
         self._chore: Chore | None = None  # the one that is under way
+        self._hardware: Hardware | None = None  # where workers start, if not where trials run
+        self._caveat: Cause | None = None  # how that differs from what was asked for
         self._veterans: set[str] = set()  # workers that have run a trial
         self._wake = asyncio.Event()
         self._interrupted = False
@@ -122,40 +127,47 @@ class StudyLoop:
         # Until it has a trial, an edit may be what mends it, and so gives it back the time that it waited.
         mended = not current and stored.observed_generation != self._study.metadata.generation
         self._clock = Clock(0 if mended else stored.seconds_spent(revision.number))
+        self._chores = Chores(revision, stored.task)
+        self._publisher.task = self._chores.status
+        earlier_trials = len(trials) - len(current)
+        # After an edit is undone there may be trials but no survey, and only that can say what they searched.
+        self._unsurveyed, current = (current, []) if spec.task and not self._chores.status else ([], current)
         workers = await self._launcher.existing()
         adopted = await recovery.adopt(workers, current)
         next_trial = max([stored.next_trial, *(trial.spec.number + 1 for trial in trials)])
 
-        self._chores = Chores(revision.number, stored.task)
-        self._publisher.task = self._chores.status
-        known = [*await in_thread(partial(succession.legacy, spec, revision, trials)), *earlier]
-        self._new_search = partial(Search, next_trial=next_trial, past=known, earlier=len(trials) - len(current))
-        await self._build(current)
-        for number in self._search.history.phases["Running"].keys() - adopted.keys():
-            self._search.repeat(number, Cause("WorkerGone", "Its worker was gone when the study was taken up again."))
+        self._known = [*await in_thread(partial(succession.legacy, spec, revision, trials)), *earlier]
+        self._new_search = partial(Search, next_trial=next_trial, earlier=earlier_trials)
+        await self._build(current, adopted)
         for number, worker in adopted.items():
             self._begin(number, worker, adopted=True)
         for worker in workers:
             if worker not in adopted.values():
                 self._pool.dismiss(worker)
 
-    async def _build(self, trials: list[Trial]) -> None:
-        search = await in_thread(partial(self._new_search, self._chores.searched(self._study.spec), trials))
+    async def _build(self, trials: list[Trial], adopted: Collection[int] = ()) -> None:
+        # Each screened design goes in as a source of its own, so that all are proposed, and none must train in full.
+        screened = self._chores.status.screened_settings if self._chores.status else []
+        spec, known = self._chores.searched(self._study), [*self._known, *([design] for design in screened)]
+        search = await in_thread(partial(self._new_search, spec, trials, past=known))
+        for number in search.history.phases["Running"].keys() - adopted:
+            search.repeat(number, Cause("WorkerGone", "Its worker was gone when the study was taken up again."))
         self._search, self._thinker = search, Thinker(search, self._tasks)
         self._ledger = Ledger(self._study.metadata, self._revision, search.history, self._store, trials)
 
     async def _step(self) -> bool:
         """Starts and stops what the state calls for. False once nothing is left running or to run."""
         self._wake.clear()
-        if self._chore or (not self._stoppage() and self._chores.due(self._study, self._search) == "survey"):
+        if self._chore or (not self._stoppage() and self._chores.before_trials(self._study.spec)):
             return self._step_with_chore()
+        self._place(None)
         search, pool = self._search, self._pool
-        self._clock.inform(search, self._chores.searched(self._study.spec))
+        self._clock.inform(search, self._chores.searched(self._study))
         while not self._recall() and pool.idle and len(self._runs) < self._study.spec.parallelism:
             if not (job := await self._thinker.next_job()):
                 break
             self._begin(job.trial, pool.take())
-            self._clock.inform(search, self._chores.searched(self._study.spec))
+            self._clock.inform(search, self._chores.searched(self._study))
         if recall := self._recall():
             for run in self._runs:
                 run.recall(recall, self._tasks)
@@ -169,17 +181,28 @@ class StudyLoop:
         return bool(self._runs or len(pool) or wanted)
 
     def _step_with_chore(self) -> bool:
-        """The other workers start during the survey, and go during the finish."""
+        """The other workers start during the survey, unless a measurement follows it, and go during the finish."""
+        chore, hardware = self._chore or self._chores.due(self._study, self._search), serving_hardware(self._study.spec)
+        if not self._runs:
+            self._place(hardware if chore == "measure" else None)
         if not self._chore and not self._runs and self._pool.idle:
-            self._chore = self._chores.due(self._study, self._search)
+            self._chore = chore
             self._tasks.create_task(self._do_chore(self._pool.take()))
-        workers = self._study.spec.parallelism if not self._chores.status else 1
-        self._pool.resize(workers - bool(self._chore), workers - bool(self._chore), 0)
+        workers = self._study.spec.parallelism if chore == "survey" and not hardware else 1
+        room = 0 if self._runs else workers - bool(self._chore)
+        self._pool.resize(room, room, 0)
         return True
+
+    def _place(self, hardware: Hardware | None) -> None:
+        if hardware != self._hardware:
+            self._hardware, self._caveat = hardware, self._launcher.place(hardware)
+            self._pool.keep_only(self._launcher.reusable)
 
     async def _do_chore(self, worker: Worker) -> None:
         assert self._chore
         study, elapsed = self._study, self._clock.active_seconds
+        if self._caveat:
+            await self._store.announce(self._caveat, warning=True)
         try:
             async with self._launcher.workspace(0) as workspace:
                 failure = await self._chores.do(
@@ -190,9 +213,10 @@ class StudyLoop:
         else:
             self._refusal = self._refusal or failure
             if self._chore == "survey" and self._chores.status:
-                await self._build([])
+                await self._build(self._unsurveyed)
+            if self._chore != "finish" and self._chores.status:
                 self._publisher.task = self._chores.status
-                await self._publish_progress()  # so that a study with trials is never surveyed again
+                await self._publish_progress()  # so that a study with trials is never surveyed or measured again
             (self._pool.offer if self._launcher.reusable(worker) else self._pool.dismiss)(worker)
         self._publisher.task, self._chore = self._chores.status, None
         self._wake.set()
@@ -231,7 +255,7 @@ class StudyLoop:
         try:
             async with self._launcher.workspace(trial.number) as workspace:
                 assignment = assign(self._study, self._search, trial, workspace, self._prints_per_step)
-                assignment = self._chores.instruct(assignment, self._study.spec, self._clock.active_seconds)
+                assignment = self._chores.instruct(assignment, self._study, self._clock.active_seconds)
                 await worker.start(assignment)
                 result = await run.follow(entry)
         except WorkerLostError as loss:

@@ -6,6 +6,7 @@ A trial is chosen only when a worker is ready for it, so none is ever stuck behi
 import asyncio
 import time
 from collections.abc import Callable
+from itertools import filterfalse
 
 from halvard.api.cause import Cause
 from halvard.control.ports import CannotRunError, Launcher, Worker
@@ -40,6 +41,11 @@ class Pool:
 
     def dismiss(self, worker: Worker) -> None:
         self._leave(self._tasks.create_task(worker.close()))
+
+    def keep_only(self, fits: Callable[[Worker], bool]) -> None:
+        for worker in [*filterfalse(fits, self.idle)]:
+            del self.idle[worker]
+            self.dismiss(worker)
 
     def hold_back(self, setback: Cause | None) -> None:
         """Takes what each run came up against, if it is something that the next would meet too."""

@@ -8,6 +8,7 @@ from typing import Protocol
 from halvard.api.cause import Cause
 from halvard.api.knowledge import WarmStart
 from halvard.api.study import Study, StudyStatus
+from halvard.api.tasks.architecture import Hardware
 from halvard.api.trial import Trial
 from halvard_trial.protocol import Assignment, Update
 
@@ -99,6 +100,9 @@ class Launcher(Protocol):
 
     async def launch(self) -> Worker:
         """Waits, however long it takes, for a new worker. May raise CannotRunError. Cancelling it leaves nothing."""
+
+    def place(self, hardware: Hardware | None) -> Cause | None:
+        """From now on workers start on this, or with None where trials run. Gives how it falls short, if it does."""
 
     def reusable(self, worker: Worker) -> bool:
         """Whether a worker that has run a trial may run another."""

@@ -7,8 +7,9 @@ from collections.abc import AsyncIterator
 from halvard.api.base import Metadata
 from halvard.api.cause import Cause
 from halvard.api.study import Study
+from halvard.api.tasks.architecture import Hardware
 from halvard.control.ports import CannotRunError, Worker, Workspace
-from halvard.kube import children, pods
+from halvard.kube import children, pods, serving
 from halvard.kube.api import Api, Body, path
 from halvard.kube.policy import Policy
 from halvard.kube.site import Site
@@ -30,6 +31,8 @@ class ClusterLauncher:
         self._site = Site(api, policy.applied_to(study), policy)
         self._workers, self._workloads = WorkerLauncher(self._site, signing_key), WorkloadLauncher(self._site)
         self._lacks_python = False
+        self._study = study
+        self._hardware: Hardware | None = None
 
     def observe(self, pod: Body, deleted: bool) -> None:
         if workload := _workload_of(pod):
@@ -39,12 +42,18 @@ class ClusterLauncher:
 
     def update(self, study: Study) -> None:
         """After an edit to the pods' description, those that exist finish their trials and are replaced."""
-        study = self._site.policy.applied_to(study)
+        self._study, study = study, self._site.policy.applied_to(study)
+        study = serving.placed(study, self._hardware) if self._hardware else study
         if pods.shape(study) != pods.shape(self._site.study):
             self._site.has_accepted, self._site.refusal, self._lacks_python = False, None, False
         self._site.study = study
         self._workers.reconsider()
         self._workloads.reconsider()
+
+    def place(self, hardware: Hardware | None) -> Cause | None:
+        self._hardware = hardware
+        self.update(self._study)
+        return None
 
     async def disconnect(self) -> None:
         await asyncio.gather(self._workers.disconnect(), self._workloads.disconnect())
@@ -70,7 +79,8 @@ class ClusterLauncher:
 
     def obstacle(self) -> Cause | None:
         causes = [*self._workers.obstacles(), *self._workloads.obstacles()]
-        return min(filter(None, causes), key=lambda cause: (cause.reason, cause.message), default=None)
+        first = min(filter(None, causes), key=lambda cause: (cause.reason, cause.message), default=None)
+        return Cause(first.reason, f"{serving.WAITING} {first.message}") if first and self._hardware else first
 
     @contextlib.asynccontextmanager
     async def workspace(self, number: int) -> AsyncIterator[Workspace]:

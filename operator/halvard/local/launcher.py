@@ -9,6 +9,7 @@ from weakref import WeakSet
 
 from halvard.api.cause import Cause
 from halvard.api.spec import StudySpec
+from halvard.api.tasks.architecture import Hardware
 from halvard.control.ports import Worker, Workspace
 from halvard.local.environment import lone_node
 from halvard.local.folder import StudyFolder
@@ -16,6 +17,10 @@ from halvard.local.gpus import Gpus
 from halvard.local.mirror import Copies, mirror, tidy
 from halvard.local.worker import LocalWorker
 from halvard_trial import threads
+
+MEASURED_HERE = Cause(
+    "MeasuredHere", "hardware.nodeSelector needs a cluster, so latency and energy are measured on this machine instead."
+)
 
 
 class LocalLauncher:
@@ -45,6 +50,9 @@ class LocalLauncher:
     async def close(self) -> None:
         """Ends the workers that a loop leaves when it fails."""
         await asyncio.gather(*(worker.close() for worker in self._workers))
+
+    def place(self, hardware: Hardware | None) -> Cause | None:
+        return MEASURED_HERE if hardware and hardware.node_selector else None
 
     def reusable(self, worker: Worker) -> bool:
         return True  # a command is a new process in a new folder anyway

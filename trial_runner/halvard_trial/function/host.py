@@ -55,7 +55,7 @@ def _run(assignment: Assignment, channel: Channel) -> None:
     if os.getpid() != process:  # a fork that ran off the end of the function
         os._exit(1 if error else 0)
     trial._close(ended_well=error is None)
-    channel.send("done", metrics=metrics, error=error)
+    channel.send("done", metrics=metrics, error=error, findings=trial.findings if assignment.task else "")
 
 
 def _load(reference: str) -> Callable[[Trial], object]:

@@ -33,6 +33,7 @@ class Trial:
         self.directory: Path = Path(assignment.directory)
         self.restored: Path | None = saved.folder if saved else None
         self.task = assignment.task  # only the built-in trainers have one
+        self.findings = ""  # and only they answer with these
 
         self._assignment = assignment
         self._channel = channel

@@ -134,7 +134,8 @@ class FunctionJob:
 
     def _own_result(self) -> Result:
         if self._done:
-            return failures.raised(self._done["error"]) if self._done["error"] else Result("finished")
+            error, findings = self._done["error"], self._done["findings"]
+            return failures.raised(error) if error else Result("finished", findings=findings)
         code = self._host.process.exit_code
         return failures.exited(code, self._log.tail.text(), self._oom_kills) if code else Result("finished")
 

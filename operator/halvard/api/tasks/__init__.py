@@ -7,8 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from halvard.api.base import Model
 from halvard.api.rules import Check, Problem, Rule, suggest
+from halvard.api.tasks import networks
+from halvard.api.tasks.architecture import Architecture, Hardware, Image
 from halvard.api.tasks.forecasting import Forecasting
+from halvard.api.tasks.status import TaskStatus as TaskStatus
 from halvard.api.tasks.tabular import File, Tabular
+from halvard_tasks.architecture import space as designs
 
 if TYPE_CHECKING:
     from halvard.api.spec import StudySpec
@@ -16,21 +20,25 @@ if TYPE_CHECKING:
 FUNCTION = "halvard_tasks.run:main"
 STORAGE_MOUNT = "/halvard/storage"
 SUPPLIED = ("objectives", "parameters")  # fields of the spec that are required only without a task
-NAMES = ("tabular", "forecasting")
+NETWORKS = ("architecture", "image")
+NAMES = ("tabular", "forecasting", *NETWORKS)
 
 
 class Task(Model):
-    """A built-in trainer, in place of `objectives`, `parameters` and a program of your own."""
+    """A built-in trainer, in place of `parameters` and a program of your own. Only for a network may you give
+    `objectives`."""
 
     tabular: Tabular | None = None
     forecasting: Forecasting | None = None
+    architecture: Architecture | None = None
+    image: Image | None = None
     output: File | None = None
     """Where to save the model, as `data` is given. The default is `model.halvard` beside the study's trials."""
 
     rules = (
         Rule(
             "",
-            f"needs exactly one of {' and '.join(NAMES)}",
+            f"needs exactly one of {', '.join(NAMES)}",
             f"[{', '.join(f'has(self.{name})' for name in NAMES)}].exists_one(given, given)",
             lambda task: sum(getattr(task, name) is not None for name in NAMES) == 1,
         ),
@@ -41,34 +49,53 @@ class Task(Model):
         return next((name for name in NAMES if getattr(self, name)), NAMES[0])
 
     @property
+    def network(self) -> Architecture | None:
+        return Architecture.model_validate(self.image.dump()) if self.image else self.architecture
+
+    @property
+    def trainer(self) -> str:
+        """Its package in `halvard_tasks`."""
+        return "architecture" if self.name in NETWORKS else self.name
+
+    @property
     def settings(self) -> dict[str, Any]:
+        if network := self.network:
+            return {"hardware": Hardware().dump()} | network.dump()
         return dict(self.dump().get(self.name, {}))
-
-
-class TaskStatus(Model):
-    """How far a built-in trainer has got."""
-
-    revision: int
-    """The revision that this describes."""
-    data: dict[str, float]
-    """What was found in the data, such as its rows and columns."""
-    notes: str | None = None
-    """What to know about the data, such as columns that were left out."""
-    model: str | None = None
-    """The saved model, once the search has ended: on `storage`, or on this machine."""
-    generation: int | None = None
-    """The generation of the spec that the model was made for."""
-    scores: dict[str, float] | None = None
-    """The model's scores, on the test split and in validation."""
-    summary: str | None = None
-    """What the model is made of."""
 
 
 def space(name: str) -> Any:
     return importlib.import_module(f"halvard_tasks.{name}.space")
 
 
-def supplied(name: str) -> dict[str, Any]:
+def has_late_parameters(spec: "StudySpec") -> bool:
+    """Whether its parameters only stand in for those that the survey finds. See `searched_spec`."""
+    return bool(spec.task) and spec.parameters[0].values == designs.UNKNOWN["values"]
+
+
+def serving_hardware(spec: "StudySpec") -> Hardware | None:
+    """What has to be measured on, if anything."""
+    if not (network := spec.task and spec.task.network):
+        return None
+    metrics = {goal.metric for goal in spec.objectives} | {limit.metric for limit in spec.constraints or []}
+    return network.hardware or (None if metrics.isdisjoint(designs.MEASURED) else Hardware())
+
+
+def _for_a_network(written: object) -> dict[str, Any]:
+    """What is written has not been checked yet. If it is wrong, the complaint should name it alone."""
+    given = written if isinstance(written, dict) else {}
+    method, epochs = given.get("method"), given.get("epochs")
+    epochs = int(epochs) if isinstance(epochs, int | float) and 1 <= epochs < 1e9 else designs.EPOCHS
+    return {
+        "objectives": designs.OBJECTIVES,
+        "parameters": designs.parameters(method),
+        "fidelity": designs.fidelity(method, epochs),
+    }
+
+
+def supplied(name: str, written: object = None) -> dict[str, Any]:
+    if name in NETWORKS:
+        return _for_a_network(written)
     objectives = [{"metric": "loss", "direction": "minimize"}]
     parameters = json.loads(json.dumps(space(name).PARAMETERS), parse_float=_as_stored)
     return {"objectives": objectives, "parameters": parameters, "fidelity": space(name).FIDELITY}
@@ -83,10 +110,10 @@ def filled(spec: Any) -> Any:
     """A spec as it was written, with what its task supplies."""
     if not (isinstance(spec, dict) and isinstance(task := spec.get("task"), dict)):
         return spec
-    name = next((name for name in NAMES if name in task), NAMES[0])
+    name = next((name for name in NAMES if task.get(name) is not None), NAMES[0])
     trial = spec.get("trial") or {}
     usual = {"function": FUNCTION, "workingDir": STORAGE_MOUNT}
-    return supplied(name) | spec | {"trial": usual | trial if isinstance(trial, dict) else trial}
+    return supplied(name, task.get(name)) | spec | {"trial": usual | trial if isinstance(trial, dict) else trial}
 
 
 def _overruled(spec: "StudySpec") -> Iterator[Problem]:
@@ -94,7 +121,7 @@ def _overruled(spec: "StudySpec") -> Iterator[Problem]:
         return
     own = type(spec).model_validate({"task": spec.task.dump(), "budget": spec.budget.dump()})
     for field in ("objectives", "parameters", "fidelity", "instances"):
-        if getattr(spec, field) != getattr(own, field):
+        if getattr(spec, field) != getattr(own, field) and not (field == "objectives" and spec.task.network):
             yield Problem(field, "is the task's to set; remove it")
     if spec.trial and spec.trial.function != FUNCTION:
         yield Problem("trial.function", "is the task's to set; remove it")
@@ -103,7 +130,7 @@ def _overruled(spec: "StudySpec") -> Iterator[Problem]:
 
 
 def _unknown_names(spec: "StudySpec") -> Iterator[Problem]:
-    if not spec.task:
+    if not spec.task or spec.task.network:
         return
     known = space(spec.task.name)
     for index, model in enumerate(spec.task.settings.get("models", [])):
@@ -122,7 +149,10 @@ def _unknown_names(spec: "StudySpec") -> Iterator[Problem]:
 
 RULES = (
     Check(
-        "task", "sets objectives, parameters, fidelity and trial.function, and needs trials that never wait", _overruled
+        "task",
+        "sets parameters, fidelity, trial.function and, but for a network, objectives; its trials never wait",
+        _overruled,
     ),
     Check("task", "its models, and the metrics of its constraints, must be ones that it knows", _unknown_names),
+    *networks.RULES,
 )
