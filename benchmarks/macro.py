@@ -1,7 +1,7 @@
 """Architecture search on NAS-Bench-Macro: python -m benchmarks.macro DATA_FOLDER
 
-The folder holds `table.json`, the table of all 6,561 networks from github.com/xiusu/NAS-Bench-Macro. Regret is 0 for the
-best network and 1 for the median one. Each budget is a study of its own, since the samplers pace themselves by it.
+The folder holds `table.json`, the table of all 6,561 networks from github.com/xiusu/NAS-Bench-Macro. Regret is 0 for
+the best network and 1 for the median one. Each budget is a study of its own, as the samplers pace themselves by it.
 """
 
 import json

@@ -10,6 +10,7 @@ KIND = {"name": "kind", "type": "categorical", "values": ["a", "b", "c"]}
 NARROW = [X | {"min": 0.4}, KIND | {"values": ["d", "c", "b"]}, X | {"name": "y", "when": {"kind": ["d"]}}]
 METHODS = {
     **{name: {"sampler": name} for name in ("random", "sobol", "grid", "tpe", "gp", "forest", "cmaes", "nsga2")},
+    **{name: {"sampler": name} for name in ("evolution", "qlearning", "reinforce")},
     **{
         name: {"scheduler": name, "fidelity": epochs(9)}
         for name in ("median", "asha", "adaptive", "halving", "hyperband")

@@ -20,7 +20,7 @@ MIXED = [
 ]
 TWO_OBJECTIVES = [*MINIMIZE, {"metric": "speed", "direction": "maximize"}]
 OF_SCHEDULERS = ("bohb", "priorband")
-LEARNERS = ("tpe", "forest", "cmaes", "nsga2", *OF_SCHEDULERS)
+LEARNERS = ("tpe", "forest", "cmaes", "nsga2", "evolution", "qlearning", "reinforce", *OF_SCHEDULERS)
 every_sampler = pytest.mark.parametrize("sampler", [*SAMPLERS, "auto"])
 
 

@@ -78,7 +78,7 @@ def check_supported(spec: Spec) -> None:
         raise refusal(
             "spec.nasConfig",
             "architecture search with darts and enas needs Katib's own trial images; declare the layers' choices as "
-            "categorical parameters of your own program, and search them with tpe or hyperband",
+            "categorical parameters of your own program, and search them with sampler reinforce or auto",
         )
     if name not in SAMPLERS:
         remedy = suggest(name, SAMPLERS, f"use one of {', '.join(SAMPLERS)}")

@@ -89,10 +89,8 @@ class Controller:
         return np.asarray(slopes)
 
     def _parts(self, vector: Array) -> list[Array]:
-        """Views of it: the embedding of the option before each step, the recurrent matrix, the heads and their biases."""
-        return [
-            part.reshape(shape) for part, shape in zip(np.split(vector, self._ends[:-1]), self._shapes, strict=True)
-        ]
+        """Views of it: the embedding of the option before each step, the recurrent matrix, the heads, the biases."""
+        return [*map(np.reshape, np.split(vector, self._ends[:-1]), self._shapes)]
 
 
 def _quarters(gates: Array) -> list[Array]:

@@ -21,7 +21,7 @@ from halvard.search.table import Table
 STARTUP = 8
 BEST, OTHERS = 64, 192  # the trials that are replayed, which puts a ceiling on the cost
 EPISODES = 32
-POWER = 2
+POWER = 2  # of the rank, so that the best trials stand out more than the worst
 
 
 class Agent(Learner):

@@ -16,9 +16,9 @@ from halvard.search.samplers.agent import Agent
 from halvard.search.samplers.base import Request
 
 START = 0.5
-RATE, STATE_RATE = 0.3, 0.05
+RATE, STATE_RATE = 0.3, 0.05  # of an option in any state, and then in one
 TRACE = 0.95  # lambda
-PROGRESS, EPSILON = (0.1, 0.4, 1), (1, 0.25, 0.1)
+PROGRESS, EPSILON = (0.1, 0.3, 1), (1, 0.15, 0.1)
 
 
 class QLearning(Agent):
@@ -33,24 +33,34 @@ class QLearning(Agent):
         return self.decisions.play(decide, len(straying), rng)
 
 
-def values(taken: Options, rewards: Array, widths: Options) -> list[Array]:
-    """For each step, Q by state and option. They are learnt last step first."""
-    tables, targets = list[Array](), rewards.copy()
+class Values:
+    """Q at one step. Only the rows that are asked for are worked out, as two long lists would make a huge table."""
+
+    def __init__(self, states: Options, options: Options, targets: Array, width: int) -> None:
+        self._states, self._visits = states, (options[:, None] == np.arange(width)).astype(float)
+        self._totals = self._visits * targets[:, None]
+        self._anywhere = learnt(START, self._visits.sum(axis=0), self._totals.sum(axis=0), RATE)
+
+    def __getitem__(self, states: Options) -> Array:
+        distinct, places = np.unique(states, return_inverse=True)
+        there = (distinct[:, None] == self._states).astype(float)
+        return learnt(self._anywhere, there @ self._visits, there @ self._totals, STATE_RATE)[places]
+
+
+def values(taken: Options, rewards: Array, widths: Options) -> list[Values]:
+    """For each step. They are learnt last step first."""
+    tables, targets = list[Values](), rewards.copy()
     for step in reversed(range(len(widths))):
         played = taken[:, step] != SKIPPED
-        states, options = _states(taken, step)[played], taken[played, step]
-        anywhere = learnt(np.full(widths[step], START), options, targets[played], RATE)
-        table = np.tile(anywhere, (widths[:step].max(initial=0) + 1, 1))
-        table = learnt(table, states * widths[step] + options, targets[played], STATE_RATE)
-        targets[played] = TRACE * targets[played] + (1 - TRACE) * table[states].max(axis=1)
-        tables.append(table)
+        states = _states(taken, step)[played]
+        tables.append(Values(states, taken[played, step], targets[played], widths[step]))
+        targets[played] = TRACE * targets[played] + (1 - TRACE) * tables[-1][states].max(axis=1)
     return tables[::-1]
 
 
-def learnt(table: Array, entries: Options, targets: Array, rate: float) -> Array:
-    """After `Q += rate * (target - Q)` for each target, on average over the orders in which they could be replayed."""
-    visits, totals = (np.bincount(entries, by, table.size).reshape(table.shape) for by in (None, targets))
-    return np.asarray(table + (1 - (1 - rate) ** visits) * (totals / np.maximum(visits, 1) - table))
+def learnt(start: Array | float, visits: Array, totals: Array, rate: float) -> Array:
+    """After `Q += rate * (target - Q)` for each visit, on average over the orders in which they could be replayed."""
+    return np.asarray(start + (1 - (1 - rate) ** visits) * (totals / np.maximum(visits, 1) - start))
 
 
 def _states(taken: Options, step: int) -> Options:
