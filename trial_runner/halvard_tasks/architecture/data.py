@@ -30,8 +30,10 @@ class Split:
         if shuffle is None:
             parts = (self[start : start + size] for start in range(0, len(self), size))
         else:
-            size = min(size, len(self))
-            order = torch.randperm(len(self), generator=shuffle).to(self.labels.device)
+            size, device = min(size, len(self)), self.labels.device
+            seed = int(torch.randint(2**62, (), generator=shuffle, device=shuffle.device))
+            # Shuffled where the images are, as a copy from the host would wait for the GPU.
+            order = torch.randperm(len(self), generator=torch.Generator(device).manual_seed(seed), device=device)
             parts = (self[rows] for rows in order[: len(self) // size * size].view(-1, size))
         for part in parts:
             yield (part.images / 255).contiguous(memory_format=torch.channels_last), part.labels

@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -26,7 +27,7 @@ def fault(network: object, shape: Shape, classes: int) -> str | None:
 def _faults_of_choices(network: nn.Module) -> Iterator[str]:
     offered = menu(network)
     if not any(len(options) > 1 for options in offered.values()):
-        yield "has no choices; give it a halvard_tasks.architecture.choices.Choice of two or more options as a submodule"
+        yield "has no choices; add a halvard_tasks.architecture.choices.Choice of two or more options as a submodule"
     if len(offered) > MOST_CHOICES:
         yield f"has {len(offered)} choices, and the most is {MOST_CHOICES}; tie some together by giving them one name"
     for choice in choices(network):
@@ -49,10 +50,15 @@ def _fault_of_output(network: nn.Module, shape: Shape, classes: int) -> str | No
     design = {name: options[0] for name, options in offered.items()}
     for _ in range(TRIES):
         try:
-            output = fixed(network, design).eval()(torch.zeros(2, *shape))
+            output = _as_trained(fixed(network, design).eval(), torch.zeros(2, *shape))
         except Exception as error:  # of the user's code
             reason, design = f"{type(error).__name__}: {error}", random_design(offered, rng)
             continue
         given = tuple(output.shape) if isinstance(output, Tensor) else f"a {type(output).__name__}"
         return None if given == (2, classes) else f"gives {given} for 2 images; return logits of shape {(2, classes)}"
     return f"ran in none of {TRIES} designs ({reason}); make its layers fit images of shape {shape}"
+
+
+def _as_trained(network: Any, images: Tensor) -> object:
+    """With channels last in memory, which `Tensor.view` cannot always take."""
+    return network.to(memory_format=torch.channels_last)(images.contiguous(memory_format=torch.channels_last))

@@ -1,0 +1,28 @@
+"""Late acceptance hill climbing."""
+
+from __future__ import annotations
+
+import random
+from collections import deque
+from collections.abc import Callable
+
+from halvard_tasks.architecture.choices import Design
+
+MEMORY = 3
+
+
+def climb(start: Design, values: list[str], loss: Callable[[Design], float], steps: int, rng: random.Random) -> Design:
+    """The best design met. A change of one value is kept if it is no worse than now, or than `MEMORY` steps ago."""
+    best = current = start
+    least = now = loss(start)
+    earlier = deque([now] * MEMORY, MEMORY)
+    for _ in range(steps if start else 0):
+        place = rng.choice(list(current))
+        changed = current | {place: rng.choice([value for value in values if value != current[place]])}
+        tried = loss(changed)
+        if tried <= max(now, earlier[0]):
+            current, now = changed, tried
+        if now < least:
+            best, least = current, now
+        earlier.append(now)
+    return best
