@@ -1,10 +1,12 @@
-"""A saved model: a zip with a report in JSON, which is safe to read, and the model itself as a pickle, which is not."""
+"""A saved model: a zip with a report in JSON, which is safe to read, and the model itself, which is not."""
 
 from __future__ import annotations
 
 import json
 import pickle
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 from typing import Any, Protocol
@@ -21,15 +23,35 @@ class Model(Protocol):
 
 
 def save(path: Path, model: Model, report: dict[str, Any]) -> None:
+    with (
+        writing(path, report, ["numpy", "pandas", "scikit-learn", "lightgbm"]) as archive,
+        archive.open(MODEL, "w", force_zip64=True) as file,
+    ):
+        pickle.dump(model, file, protocol=5)
+
+
+@contextmanager
+def writing(path: Path, report: dict[str, Any], libraries: list[str]) -> Iterator[zipfile.ZipFile]:
     """All or nothing. `report` has at least `task`, `scores` and a `leaderboard`, which is a list of rows."""
-    versions = {name: metadata.version(name) for name in ("halvard", "numpy", "pandas", "scikit-learn", "lightgbm")}
+    versions = {name: metadata.version(name) for name in ("halvard", *libraries)}
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f"{path.name}.draft")
     with zipfile.ZipFile(draft, "w") as archive:
         archive.writestr(REPORT, json.dumps({"format": FORMAT, "versions": versions, **report}, indent=2))
-        with archive.open(MODEL, "w", force_zip64=True) as file:
-            pickle.dump(model, file, protocol=5)
+        yield archive
     draft.replace(path)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[None]:
+    """Where no new model can be made, the earlier one is moved, so that nobody takes it for this study's."""
+    try:
+        yield
+    except TaskError as error:
+        if not path.is_file():
+            raise
+        aside = path.replace(path.with_name(f"{path.name}.previous"))
+        raise TaskError(f"{error} The earlier model is now {aside.name}.") from error
 
 
 def report(path: Path) -> dict[str, Any]:

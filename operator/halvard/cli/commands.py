@@ -32,7 +32,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
-for each in (imports, task_commands.fit, task_commands.predict, task_commands.leaderboard):
+for each in (imports, task_commands.fit, task_commands.predict, task_commands.leaderboard, task_commands.export):
     main.add_command(each)
 
 

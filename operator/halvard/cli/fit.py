@@ -13,6 +13,7 @@ from typing import Any
 from pydantic.alias_generators import to_camel
 
 from halvard.api.study import Study
+from halvard.api.tasks.architecture import Architecture
 from halvard.api.tasks.forecasting import Forecasting
 from halvard.api.tasks.tabular import Tabular
 from halvard.api.validation import InvalidStudyError
@@ -33,11 +34,18 @@ _RELATED_FIELD = re.compile(r",\s*(key|parent|parent[-_]?[kK]ey|time)=")
 def task_of(data: Path, options: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     """The task's name and its settings, from the options that are named after its fields."""
     given = {name: value for name, value in options.items() if value not in (None, ())}
+    if data.is_dir() or data.suffix.lower() == ".npz":
+        return "architecture", _for_images(data, given)
+    if "target" not in given:
+        _table(data)
+        raise BadInputError("--target: name the column to predict. For images, give a folder or an .npz file.")
+    if stray := next((name for name in given if name in Architecture.model_fields.keys() - Tabular.model_fields), None):
+        raise BadInputError(f"{_option(stray)} is for images, in a folder or an .npz file, and {data} is neither.")
     forecasts = "horizon" in given
     if stray := next(
         (name for name in given if name not in (Forecasting if forecasts else Tabular).model_fields), None
     ):
-        raise BadInputError(f"--{stray.replace('_', '-')} {'does not go with' if forecasts else 'needs'} --horizon.")
+        raise BadInputError(f"{_option(stray)} {'does not go with' if forecasts else 'needs'} --horizon.")
     if "models" in given:
         given["models"] = [name.strip() for name in given["models"].split(",")]
     if "related" in given:
@@ -46,24 +54,39 @@ def task_of(data: Path, options: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     return "forecasting" if forecasts else "tabular", settings | {"data": _table(data)}
 
 
+def _for_images(data: Path, given: dict[str, Any]) -> dict[str, Any]:
+    if stray := next((name for name in given if name not in Architecture.model_fields), None):
+        raise BadInputError(
+            f"{_option(stray)} is for tables, and {data} is read as images. Leave it out, or give a table."
+        )
+    path = str(data.absolute()) if data.is_dir() else _table(data)
+    return {to_camel(name): value for name, value in given.items()} | {"data": path}
+
+
+def _option(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
 def fit(request: Fit, directory: Path | None) -> int:
     """Gives the exit code."""
     terminal, output = Terminal(), request.output
     request = dataclasses.replace(request, output=output.resolve())
     try:
-        require_libraries()
+        require_libraries(task=request.task)
         _study(request)
         replaces = _check_output(output)
         with _fresh(directory) as folder:
-            terminal.say(f"Fitting {request.settings['target']}{_budget(request)}", "bold")
+            terminal.say(f"Fitting {request.settings.get('target', 'a network')}{_budget(request)}", "bold")
             if replaces:
                 terminal.say(f"The new model will replace the one in {output}.", "yellow")
             from halvard.local.runner import run_study  # slow, so before the time that is left is worked out
 
             with claim(folder, _study(request)) as study, progress(terminal, study, [], brief=True) as observer:
-                # Workers start in the study's folder, where no file of the user's can shadow a library.
+                # Workers start in the study's folder, where no file of the user's can shadow a library,
+                # unless they have to find the user's own space.
+                home = Path.cwd() if ":" in request.settings.get("space", "") else folder.path.resolve()
                 environment, archive = worker_environment(study.spec, os.environ), FolderArchive(output, folder)
-                launcher = LocalLauncher(study.spec, folder, folder.path.resolve(), environment)
+                launcher = LocalLauncher(study.spec, folder, home, environment)
                 status, stopped_by = asyncio.run(run_study(study, folder, launcher, archive, observer))
     except LocalError as error:
         raise BadInputError(str(error)) from error
@@ -88,14 +111,14 @@ def _study(request: Fit) -> Study:
     except InvalidStudyError as error:
         message = str(error)
         for index, metric in enumerate(request.limits):
-            message = message.replace(f"spec.constraints[{index}]", f"--max-{metric.replace('_', '-')}")
+            message = message.replace(f"spec.constraints[{index}]", _option(f"max_{metric}"))
         raise BadInputError(_in_options(message)) from error
 
 
 def _in_options(message: str) -> str:
     """With the options that the user typed in place of a manifest's fields."""
     return re.sub(
-        r"(?:spec\.)?task\.(?:tabular|forecasting)\.(\w+)(?:\[\d+\])?\.?(\w*)(?<!\.)",
+        r"(?:spec\.)?task\.(?:tabular|forecasting|architecture)\.(\w+)(?:\[\d+\])?\.?(\w*)(?<!\.)",
         lambda found: f"--{re.sub('(?=[A-Z])', '-', found[1]).lower()} {found[2]}".strip().replace("--data", "DATA"),
         message,
     )

@@ -1,10 +1,11 @@
-"""The commands that read a saved model: `predict` and `leaderboard`."""
+"""The commands that read a saved model: `predict`, `export` and `leaderboard`."""
 
+import csv
 import json
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -17,18 +18,31 @@ from halvard.cli.terminal import Terminal, plain
 from halvard.local.fitting import require_libraries
 from halvard.local.folder import LocalError
 from halvard_tasks import model_file
+from halvard_tasks.architecture import saved
 from halvard_tasks.contract import TaskError
 
 LEADERS = 5
 OTHER_FORMATS = (".parquet", ".xlsx", ".xls", ".ods")
 
 
-def predict(model: Path, data: Path | None, output: Path | None) -> None:
+def predict(model: Path, data: Path | None, output: Path | None, trial: int | None) -> None:
     if output and output.suffix.lower() in OTHER_FORMATS:
         raise BadInputError(f"Predictions are written as CSV, so call the file {output.with_suffix('.csv')}.")
     replaces = bool(output and output.is_file())
     if output and replaces and (model_file.is_model(output) or (data and output.samefile(data))):
         raise BadInputError(f"Writing to {output} would destroy a model or the data. Choose another --output.")
+    if report(model).get("task") == saved.TASK:
+        count = _classify(model, data, output, trial)
+    elif trial is None:
+        count = _answer(model, data, output)
+    else:
+        raise BadInputError(f"--trial is for images; {model} holds one model, so leave it out.")
+    if output:
+        rows = "1 row" if count == 1 else f"{count} rows"
+        click.echo(plain(f"Wrote {rows} to {output}{', in place of what it held' if replaces else ''}."), err=True)
+
+
+def _answer(model: Path, data: Path | None, output: Path | None) -> int:
     with _explained():
         require_libraries()
         answer = model_file.load(model).answer(data)
@@ -36,9 +50,33 @@ def predict(model: Path, data: Path | None, output: Path | None) -> None:
         answer[name] = answer[name].map({value: _cell(value) for value in answer[name].dropna().unique()})
     header = [exports.as_cell(str(name)) for name in answer.columns]
     answer.to_csv(output or sys.stdout, header=header, index=False, lineterminator="\n", compression=None)
-    if output:
-        rows = "1 row" if len(answer) == 1 else f"{len(answer)} rows"
-        click.echo(plain(f"Wrote {rows} to {output}{', in place of what it held' if replaces else ''}."), err=True)
+    return len(answer)
+
+
+def _classify(model: Path, data: Path | None, output: Path | None, trial: int | None) -> int:
+    if data is None:
+        raise BadInputError("Give the images to classify: a folder, one image or an .npz file.")
+    with _explained():
+        require_libraries(task=saved.TASK)
+        from halvard_tasks.architecture import prediction
+
+        rows, notes = prediction.predict(model, data, trial)
+    for note in notes:
+        click.echo(plain(note), err=True)
+    with output.open("w", encoding="utf-8") if output else nullcontext(sys.stdout) as file:
+        csv.writer(file, lineterminator="\n").writerows([prediction.COLUMNS, *(map(_cell, row) for row in rows)])
+    return len(rows)
+
+
+def export(model: Path, directory: Path, trial: int | None) -> None:
+    with _explained():
+        files = saved.read(model, trial)
+    if taken := [name for name in files if (directory / name).exists()]:
+        raise BadInputError(f"{directory / taken[0]} exists. Remove it, or choose another folder.")
+    directory.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (directory / name).write_bytes(content)
+    click.echo(plain(f"Wrote {', '.join(files)} to {directory}."), err=True)
 
 
 def leaderboard(model: Path, output: str) -> None:

@@ -29,7 +29,7 @@ def run(path: Path, directory: Path | None) -> int:
     folder = StudyFolder(directory or DEFAULT_PARENT / manifest.metadata.name)
     try:
         if spec.task:
-            require_libraries()
+            require_libraries(task=spec.task.trainer)
         project = working_directory(spec.trial, path.parent)
         launcher = LocalLauncher(spec, folder, project, worker_environment(spec, os.environ))
         archive = FolderArchive(path, folder)

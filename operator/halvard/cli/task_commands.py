@@ -23,11 +23,14 @@ class _Amount(click.FloatRange):
 
 
 POSITIVE = _Amount(min=0, min_open=True)
+trial_option = click.option(
+    "--trial", type=click.IntRange(min=0), help="Another network of the front.  [default: the best]"
+)
 
 
 @click.command()
 @click.argument("data", type=FILE)
-@click.option("--target", metavar="COLUMN", required=True, help="The column to predict.")
+@click.option("--target", metavar="COLUMN", help="The column to predict. A table needs it.")
 @click.option("--seconds", type=POSITIVE, help="For the whole command.  [default: 30, unless there is --trials]")
 @click.option("--trials", type=COUNT, help="How many settings to try.")
 @click.option("--jobs", type=COUNT, help="Trials at once.  [default: one for each core, if memory allows]")
@@ -41,7 +44,7 @@ POSITIVE = _Amount(min=0, min_open=True)
 @click.option("--time", metavar="COLUMN", help="Judge models on later rows. With --horizon, the time of each row.")
 @click.option("--sensitive", metavar="COLUMN", help="The groups that --max-fairness-gap compares.")
 @click.option("--validation", type=click.Choice(["auto", "holdout", "cv"]), help="[default: auto]")
-@click.option("--test-fraction", type=_Amount(0, 0.5), help="The rows to score once, at the end.  [default: 0.1]")
+@click.option("--test-fraction", type=_Amount(0, 0.5), help="The share to score once, at the end.  [default: 0.1]")
 @click.option(
     "--related",
     metavar="FILE,key=COLUMN",
@@ -50,13 +53,29 @@ POSITIVE = _Amount(min=0, min_open=True)
 )
 @click.option("--max-model-mb", type=POSITIVE, help="Limit the saved model's size.")
 @click.option("--max-inference-ms", type=POSITIVE, help="Limit the time to predict 1,000 rows.")
-@click.option("--max-energy-j", type=POSITIVE, help="Limit the energy to predict 1,000 rows.")
+@click.option("--max-energy-j", type=POSITIVE, help="Limit the energy to predict 1,000 rows, or a batch of images.")
 @click.option("--max-fairness-gap", type=_Amount(0), help="Limit the difference between the groups of --sensitive.")
 @click.option("--horizon", type=COUNT, help="Forecast this many periods ahead. Needs --time.")
 @click.option("--series", metavar="COLUMN", help="What tells the series of a forecast apart.")
 @click.option("--season", type=COUNT, help="The periods in a season.  [default: by the dates]")
+@click.option("--space", help="Images: chain, cell, mobile, or your own as MODULE:FUNCTION.  [default: chain]")
+@click.option(
+    "--method", help="Images: random, evolution, qlearning, reinforce, enas, proxyless or darts.  [default: auto]"
+)
+@click.option("--epochs", type=COUNT, help="Images: the length of a full training.")
+@click.option("--search-epochs", type=COUNT, help="Images: the length of a search by enas, proxyless or darts.")
+@click.option("--screen", metavar="PROXY", help="Images: start from the designs that synflow or naswot rates best.")
+@click.option(
+    "--sparsity", type=_Amount(0, 1, min_open=True, max_open=True), help="Images: the share of weights to prune."
+)
+@click.option("--size", type=COUNT, help="Images: scale them to this many pixels a side.")
+@click.option("--flip", is_flag=True, default=None, help="Images: also train on their mirror images.")
+@click.option("--max-latency-ms", type=POSITIVE, help="Images: limit the time for one, on this machine's CPU.")
 def fit(data: Path, output: Path, directory: Path | None, **options: Any) -> None:
-    """Find and save a model that predicts a column of DATA, which is a CSV, Parquet or Excel file."""
+    """Find and save a model that predicts a column of DATA, which is a CSV, Parquet or Excel file.
+
+    If DATA has a folder of images for each class, or is an .npz file, the model is a network that classifies images.
+    """
     began = time.monotonic() - time.process_time()  # until now, the process has only been importing
     from halvard.cli.fit import fit, task_of
     from halvard.local.fitting import Fit
@@ -71,14 +90,28 @@ def fit(data: Path, output: Path, directory: Path | None, **options: Any) -> Non
 @click.argument("model", type=FILE)
 @click.argument("new", type=FILE, required=False)
 @click.option("-o", "--output", type=FILE, help="Write to this file.")
-def predict(model: Path, new: Path | None, output: Path | None) -> None:
+@trial_option
+def predict(model: Path, new: Path | None, output: Path | None, trial: int | None) -> None:
     """Print a prediction for each row of NEW, as CSV. A forecast needs no NEW.
+
+    For images, NEW is a folder, one image or an .npz file.
 
     Loading a model runs code from it, so use only those that you trust.
     """
     from halvard.cli import models
 
-    models.predict(model, new, output)
+    models.predict(model, new, output, trial)
+
+
+@click.command()
+@click.argument("model", type=FILE)
+@click.argument("directory", type=FILE)
+@trial_option
+def export(model: Path, directory: Path, trial: int | None) -> None:
+    """Write a network's architecture, its weights and a torch.export program, which runs without Halvard."""
+    from halvard.cli import models
+
+    models.export(model, directory, trial)
 
 
 @click.command()

@@ -1,5 +1,6 @@
 """The study that `halvard fit` and the estimators run: a task, within a time that has already begun."""
 
+import functools
 import importlib.util
 import os
 import time
@@ -11,16 +12,22 @@ from typing import Any
 
 from halvard.api.base import API_VERSION
 from halvard.api.study import Study, StudyStatus
+from halvard.api.tasks import NETWORKS
 from halvard.api.validation import parse_study
 from halvard.local.folder import LocalError
+from halvard.local.gpus import Gpus
 from halvard_trial import threads
 
 USUAL_SECONDS = 30
 SECONDS_TO_LEAVE = 0.4  # for the workers to end, and for what is done with the model
-LIBRARIES = ("pandas", "pyarrow", "lightgbm", "python_calamine")
+LIBRARIES = {"tabular": ("pandas", "pyarrow", "lightgbm", "python_calamine"), "torch": ("torch", "PIL")}  # by extra
 WORKER_BYTES = 300 << 20  # before it has any data
 BYTES_PER_BYTE = {".csv": 3, ".tsv": 3, ".txt": 3}  # what a worker holds, for each byte of a file
 BYTES_PER_PACKED_BYTE = 10
+NETWORK_WORKER_BYTES = 1 << 30
+CORES_PER_NETWORK = 4
+NETWORKS_PER_GPU = 2
+MANY = 64  # more trials than one machine's GPUs have room for
 
 
 @dataclass(frozen=True)
@@ -49,10 +56,12 @@ class Fit:
             "search": {"seed": self.seed},
             "constraints": [{"metric": metric, "max": most} for metric, most in self.limits.items()] or None,
         }
-        return parse_study({"apiVersion": API_VERSION, "kind": "Study", "metadata": {"name": "fit"}, "spec": spec})
+        return _parsed(spec)
 
     def _workers(self) -> int:
         """One for each core, as long as they leave a third of the memory."""
+        if self.task in NETWORKS:
+            return _network_workers()
         files = [Path(table["data"]) for table in [self.settings, *(self.settings.get("related") or [])]]
         held = sum(
             file.stat().st_size * BYTES_PER_BYTE.get(file.suffix.lower(), BYTES_PER_PACKED_BYTE) for file in files
@@ -60,9 +69,24 @@ class Fit:
         return max(1, min(threads.cores(), 2 * memory() // 3 // (WORKER_BYTES + held)))
 
 
-def require_libraries(error: type[Exception] = LocalError) -> None:
-    if lacking := [name for name in LIBRARIES if not importlib.util.find_spec(name)]:
-        raise error(f"This needs {', '.join(lacking)}. Install them with: pip install 'halvard[tabular]'")
+def require_libraries(error: type[Exception] = LocalError, task: str = "tabular") -> None:
+    extra = "torch" if task in NETWORKS else "tabular"
+    if lacking := [name for name in LIBRARIES[extra] if not importlib.util.find_spec(name)]:
+        raise error(f"This needs {', '.join(lacking)}. Install them with: pip install 'halvard[{extra}]'")
+
+
+@functools.cache
+def _network_workers() -> int:
+    """A few for each GPU. Without one, a network learns more in its time from several cores than from one."""
+    trial = {"gpus": 1, "perWorker": NETWORKS_PER_GPU}
+    spec = {"task": {"image": {"data": "any"}}, "budget": {"trials": 1}, "parallelism": MANY, "trial": trial}
+    room = Gpus(_parsed(spec).spec, os.environ).trials_at_once
+    wanted = room if room < MANY else max(2, threads.cores() // CORES_PER_NETWORK)
+    return max(1, min(wanted, threads.cores(), 2 * memory() // 3 // NETWORK_WORKER_BYTES))
+
+
+def _parsed(spec: dict[str, Any]) -> Study:
+    return parse_study({"apiVersion": API_VERSION, "kind": "Study", "metadata": {"name": "fit"}, "spec": spec})
 
 
 def failure(status: StudyStatus) -> tuple[str, str]:
