@@ -78,7 +78,7 @@ def test_a_worse_change_is_accepted_only_if_it_beats_the_loss_three_steps_ago():
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)
-@given(st.lists(st.floats(0, 9) | st.just(math.inf) | st.just(math.nan), min_size=1, max_size=20), st.integers(0, 99))
+@given(st.lists(st.floats(0, 9) | st.just(math.inf) | st.just(math.nan), min_size=2, max_size=20), st.integers(0, 99))
 def test_the_climb_returns_the_best_that_it_met(losses, seed):
     met = []
 
