@@ -8,6 +8,7 @@ from torch import nn
 
 from halvard_tasks.architecture import spaces
 from halvard_tasks.architecture.choices import NONE, Choice, choices, fixed, menu, random_design
+from halvard_tasks.architecture.spaces.layers import Depthwise
 from halvard_tasks.contract import TaskError
 
 
@@ -116,3 +117,12 @@ def test_a_function_with_other_arguments_is_told_what_it_gets(build):
 def test_a_space_that_is_not_there_is_refused(name, message):
     with pytest.raises(TaskError, match=f"task.architecture.space: {name} .*{message}"):
         spaces.load(name)
+
+
+def test_a_wide_depthwise_kernel_learns_in_mixed_precision():
+    layer, features = Depthwise(4, 5), torch.rand(2, 4, 6, 6).bfloat16()
+    with torch.autocast("cpu"):
+        trained, served = layer(features), layer.eval()(features)
+    torch.testing.assert_close(trained, served, atol=0.02, rtol=0)
+    trained.sum().backward()
+    assert layer.weight.grad.all()

@@ -22,13 +22,24 @@ class Zero(nn.Module):
         return torch.zeros_like(features)
 
 
-def conv(inputs: int, outputs: int, size: int, stride: int = 1, groups: int = 1, relu: bool = True) -> nn.Sequential:
-    convolution = nn.Conv2d(inputs, outputs, size, stride, size // 2, groups=groups, bias=False)
+class Depthwise(nn.Conv2d):
+    def __init__(self, width: int, size: int, stride: int = 1) -> None:
+        super().__init__(width, width, size, stride, size // 2, groups=width, bias=False)
+
+    def forward(self, features: Tensor) -> Tensor:
+        if self.training and features.is_cpu and features.dtype == torch.bfloat16 and self.kernel_size[0] > 3:
+            with torch.autocast("cpu", enabled=False):  # on a CPU, float32 trains this over twice as fast
+                return super().forward(features.float()).bfloat16()
+        return super().forward(features)
+
+
+def conv(inputs: int, outputs: int, size: int, stride: int = 1, relu: bool = True) -> nn.Sequential:
+    convolution = nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), *([nn.ReLU()] if relu else []))
 
 
 def separable(width: int, size: int) -> nn.Module:
-    return nn.Sequential(nn.Conv2d(width, width, size, 1, size // 2, groups=width, bias=False), *conv(width, width, 1))
+    return nn.Sequential(Depthwise(width, size), *conv(width, width, 1))
 
 
 def pool() -> nn.Module:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from torch import Tensor, nn
 
 from halvard_tasks.architecture.choices import Choice, Shape
-from halvard_tasks.architecture.spaces.layers import conv, head, stem
+from halvard_tasks.architecture.spaces.layers import Depthwise, conv, head, stem
 
 BLOCKS = [(16, 16, 1), (16, 32, 2), (32, 32, 1), (32, 32, 1), (32, 48, 2), (48, 48, 1)]  # inputs, outputs, stride
 KERNELS, EXPANSIONS = (3, 5), (2, 4)
@@ -29,8 +29,8 @@ def mobile(shape: Shape, classes: int) -> nn.Module:
 
 def _block(name: str, inputs: int, outputs: int, stride: int) -> Choice:
     def bottleneck(kernel: int, wide: int) -> nn.Module:
-        depthwise = conv(wide, wide, kernel, stride, groups=wide)
-        return nn.Sequential(conv(inputs, wide, 1), depthwise, conv(wide, outputs, 1, relu=False))
+        depthwise = Depthwise(wide, kernel, stride), nn.BatchNorm2d(wide), nn.ReLU()
+        return nn.Sequential(conv(inputs, wide, 1), *depthwise, conv(wide, outputs, 1, relu=False))
 
     options = {f"k{kernel}e{times}": bottleneck(kernel, times * inputs) for kernel in KERNELS for times in EXPANSIONS}
     if (inputs, stride) != (outputs, 1):
