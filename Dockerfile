@@ -27,6 +27,14 @@ RUN (python3 -c "import ctypes; ctypes.CDLL('libgomp.so.1')" 2>/dev/null \
 COPY . /usr/src/halvard
 RUN pip install --no-cache-dir --no-deps /usr/src/halvard
 
+# The trainers with PyTorch, for task.architecture and task.image. On Linux, its usual wheel brings CUDA's libraries
+# and also runs on a CPU; the node provides only the driver. TORCH="torch==2.7.1" picks a release for an older driver.
+FROM tasks AS cuda
+ARG TORCH=torch
+RUN pip install --no-cache-dir "$TORCH" "/usr/src/halvard[torch]"
+# Where GKE mounts the driver. NVIDIA's container runtime puts it on the usual path.
+ENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64 NVIDIA_DRIVER_CAPABILITIES=compute,utility
+
 FROM dependencies AS operator
 COPY . /usr/src/halvard
 RUN pip install --no-cache-dir --no-deps /usr/src/halvard

@@ -26,6 +26,7 @@ workloads:
 # An image with Python, which reads metric files beside a trial that has no worker. The operator's own if empty.
 readerImage: ""
 # The Dockerfile's target `tasks`, which runs spec.task. If empty, the operator's image with -tasks after its tag.
+# For task.architecture and task.image it needs PyTorch, as the target `cuda` has.
 taskImage: ""
 
 crds:

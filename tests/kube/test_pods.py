@@ -1,16 +1,35 @@
 import subprocess
 import sys
 
+from halvard.api.tasks.architecture import Hardware
 from halvard.api.validation import parse_study
-from halvard.kube import bundle, diagnosis
+from halvard.kube import bundle, diagnosis, serving
 from halvard.kube.pods import STORAGE_MOUNT, worker_pod
 from tests.support.studies import study
 
 
-def pod(**trial):
+def pod(hardware=None, **trial):
     manifest = study("s", {"image": "i", "command": ["train", "$(x)"]} | trial)
     manifest["metadata"] |= {"namespace": "team", "uid": "0123456789"}
-    return worker_pod(parse_study(manifest, on_cluster=True), "name", "hash")
+    parsed = parse_study(manifest, on_cluster=True)
+    return worker_pod(serving.placed(parsed, hardware) if hardware else parsed, "name", "hash")
+
+
+def test_the_pod_that_measures_has_the_hardwares_placement_and_none_of_the_trials():
+    placement = {"nodeSelector": {"pool": "train"}, "affinity": {"nodeAffinity": {}}, "runtimeClassName": "nvidia"}
+    trial = {
+        "gpus": 2,
+        "resources": {"limits": {"memory": "4Gi", "cpu": 16, "amd.com/gpu": 1}},
+        "podTemplate": {"spec": placement | {"imagePullSecrets": [{"name": "key"}]}},
+    }
+    spec = pod(Hardware(threads=2, node_selector={"pool": "edge"}), **trial)["spec"]
+    assert spec["nodeSelector"] == {"pool": "edge"} and spec["imagePullSecrets"]
+    assert not {"affinity", "tolerations", "runtimeClassName"} & spec.keys()
+    assert spec["containers"][0]["resources"]["limits"] == {"memory": "4Gi", "cpu": "2"}
+
+    spec = pod(Hardware(gpus=1, tolerations=[{"key": "edge"}]), **trial)["spec"]
+    assert spec["containers"][0]["resources"]["requests"] == {"cpu": "1", "nvidia.com/gpu": "1"}
+    assert [each["key"] for each in spec["tolerations"]] == ["edge", "nvidia.com/gpu"] and "nodeSelector" not in spec
 
 
 def test_gpus_bring_a_request_a_limit_and_a_toleration():

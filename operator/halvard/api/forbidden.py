@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from halvard.api.base import Model, Number, Params, is_among
 from halvard.api.parameters import Choices, Parameter
 from halvard.api.rules import Check, Problem, Rule, Schema, suggest
+from halvard.api.tasks import has_late_parameters
 
 if TYPE_CHECKING:
     from halvard.api.spec import StudySpec
@@ -68,6 +69,8 @@ def _is_sound(rule: Forbidden, name: str, parameter: Parameter | None) -> bool:
 
 def _names_are_parameters(part: str) -> Check:
     def problems(spec: "StudySpec") -> Iterator[Problem]:
+        if has_late_parameters(spec):  # the task's own rule refuses all of them
+            return
         names = [parameter.name for parameter in spec.parameters]
         for index, rule in enumerate(spec.forbidden or []):
             for name in getattr(rule, part) or {}:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from halvard.api.base import Model, ObjectName, Params, is_among
 from halvard.api.parameters import Choice, Parameter
 from halvard.api.rules import Check, Problem, Rule, Schema, suggest
+from halvard.api.tasks import has_late_parameters
 
 if TYPE_CHECKING:
     from halvard.api.spec import StudySpec
@@ -44,7 +45,7 @@ class WarmStart(Model):
 
 def _unfit_picks(spec: "StudySpec") -> Iterator[Problem]:
     parameters = {parameter.name: parameter for parameter in spec.parameters}
-    picks = spec.hand_picked or []
+    picks = [] if has_late_parameters(spec) else spec.hand_picked or []  # the task's own rule refuses those
     for index, pick in enumerate(picks):
         field = f"handPicked[{index}]"
         if complaints := {name: found for name in pick if (found := _complaint(name, pick, parameters))}:
