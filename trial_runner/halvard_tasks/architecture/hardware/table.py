@@ -5,22 +5,29 @@ from __future__ import annotations
 import copy
 import json
 import platform
+import time
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import partial
+from itertools import zip_longest
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import torch
 from torch import nn
 
-from halvard_tasks.architecture.choices import Design, Shape, menu
+from halvard_tasks.architecture.choices import Design, Shape, fixed, menu
 from halvard_tasks.architecture.hardware.coverage import covering, uses
-from halvard_tasks.architecture.hardware.timing import Part, Stopwatch, pixels, served, serving, undisturbed
+from halvard_tasks.architecture.hardware.serving import exported, pass_ms, pixels, serving, turn
+from halvard_tasks.architecture.hardware.timing import Part, Stopwatch, undisturbed
 from halvard_tasks.contract import TaskError
 from halvard_trial.energy import Meter
 
 FORMAT = 1
 FEWEST_ROUNDS = 4
+EXPORTED = 3  # designs
 
 
 @dataclass(frozen=True)
@@ -65,21 +72,23 @@ def measure(
     supernet: nn.Module, shape: Shape, batch: int, device: torch.device, threads: int, seconds: float = 3
 ) -> LatencyTable:
     """The designs take turns for `seconds`, so that a slow spell falls on all alike. `supernet` is left as it was."""
-    times: dict[Part, list[float]] = defaultdict(list)
     gpu: Any = torch.cuda.get_device_properties(device) if device.type == "cuda" else None
     with serving(threads):
-        network = served(copy.deepcopy(supernet), device)
-        watch = Stopwatch(network, pixels(shape, batch, device))
-        designs, broken = covering(network, watch.run)  # which also warms them up
-        meter, rounds = Meter(gpu and f"GPU-{gpu.uuid}"), 0
-        while rounds < FEWEST_ROUNDS or meter.seconds() < seconds:
-            for design in designs:
-                for part, ms in watch.run(design).items():
-                    times[part].append(ms)
-            rounds += 1
+        images = pixels(shape, batch, device)
+        watch = Stopwatch(copy.deepcopy(supernet).to(device).eval(), images)
+        designs, broken = covering(supernet, watch.run)  # which also warms them up
+        notes = [f"Option {part[-1][1]} of {part[-1][0]} cannot run: {why}" for part, why in broken.items()]
+        try:
+            programs = [exported(fixed(supernet, design), shape, device) for design in designs[:EXPORTED]]
+            for each in programs:
+                each(images)
+        except (TaskError, RuntimeError) as error:
+            programs = []
+            notes.append(f"The times are those of the module, since its exported program fails: {error}")
+        meter = Meter(gpu and f"GPU-{gpu.uuid}")
+        costs = _costs(watch, designs, [partial(pass_ms, each, images) for each in programs], seconds)
         watts = meter.joules() / meter.seconds()
 
-    costs = {part: undisturbed(each) for part, each in times.items()}
     fixed_ms = costs.pop(())
     options = {name: dict.fromkeys(each, 0.0) for name, each in menu(supernet).items()}
     for (*_, (name, option)), ms in costs.items():
@@ -95,8 +104,26 @@ def measure(
         fixed_ms=fixed_ms,
         options=options,
         nested=[(dict(part), ms) for part, ms in costs.items() if len(dict(part)) > 1],
-        notes=[f"Option {part[-1][1]} of {part[-1][0]} cannot run: {why}" for part, why in broken.items()],
+        notes=notes,
     )
+
+
+def _costs(
+    watch: Stopwatch, designs: list[Design], programs: list[Callable[[], float]], seconds: float
+) -> dict[Part, float]:
+    """Scaled by how the first designs' exported programs compare, each timed right after its module."""
+    times: dict[Part, list[float]] = defaultdict(list)
+    ratios, rounds, end = [], 0, time.monotonic() + seconds
+    while rounds < FEWEST_ROUNDS or time.monotonic() < end:
+        for design, program in zip_longest(designs, programs):
+            passes = turn(partial(watch.run, design))
+            for part in passes[0]:
+                times[part] += [each[part] for each in passes if part in each]
+            if program:
+                ratios.append(min(turn(program)) / min(sum(each.values()) for each in passes))
+        rounds += 1
+    scale = median(ratios or [1])
+    return {part: scale * undisturbed(each) for part, each in times.items()}
 
 
 def _passed_by(design: Design, part: Part) -> bool:

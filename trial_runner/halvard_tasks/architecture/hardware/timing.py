@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
 
@@ -13,7 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from halvard_tasks.architecture.choices import Choice, Design, Shape, choices
+from halvard_tasks.architecture.choices import Choice, Design, choices
+from halvard_tasks.architecture.hardware.serving import wait
 
 # The choices and options that lead to a part of the network: one pair, more where choices nest, none for the rest.
 Part = tuple[tuple[str, str], ...]
@@ -21,33 +20,12 @@ Part = tuple[tuple[str, str], ...]
 QUANTILE = 0.1  # a neighbour can only add time
 
 
-@contextmanager
-def serving(threads: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    try:
-        with torch.no_grad():
-            yield
-    finally:
-        torch.set_num_threads(before)
-
-
-def served(network: nn.Module, device: torch.device) -> nn.Module:
-    ready: nn.Module = network.to(device, torch.float32, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    return ready.eval()
-
-
-def pixels(shape: Shape, batch: int, device: torch.device) -> Tensor:
-    noise = torch.rand(batch, *shape, generator=torch.Generator().manual_seed(0))
-    return noise.to(device, memory_format=torch.channels_last)
-
-
 def undisturbed(times: list[float]) -> float:
     return float(np.quantile(times, QUANTILE))
 
 
 class Stopwatch:
-    """Takes over a network's choices. On a GPU its marks are events in the stream, which is synchronised once a pass."""
+    """Takes over a network's choices. On a GPU its marks are events in the stream, so no option waits."""
 
     def __init__(self, network: nn.Module, images: Tensor) -> None:
         self._network, self._images, self._on_gpu = network, images, images.is_cuda
@@ -59,11 +37,11 @@ class Stopwatch:
     def run(self, design: Design) -> dict[Part, float]:
         """The milliseconds of one pass that went to each part."""
         self._design, self._marks = design, []
-        self._wait()
+        wait(self._images.device)
         self._mark(())
         self._network(self._images)
         self._mark(())
-        self._wait()
+        wait(self._images.device)
         spent: dict[Part, float] = defaultdict(float)
         for (part, start), (_, end) in pairwise(self._marks):
             spent[part] += start.elapsed_time(end) if self._on_gpu else (end - start) * 1e3
@@ -84,7 +62,3 @@ class Stopwatch:
             self._marks.append((part, event))
         else:
             self._marks.append((part, time.perf_counter()))
-
-    def _wait(self) -> None:
-        if self._on_gpu:
-            torch.cuda.synchronize(self._images.device)

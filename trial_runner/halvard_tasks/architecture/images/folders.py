@@ -21,12 +21,14 @@ def labelled(root: Path, size: int | None, notes: list[str]) -> Labelled:
         root = inner[0]
         notes.append(f"Looked for the classes in {root}, the only folder.")
     parts = {folder: SPLITS[folder.name.lower()] for folder in inner if folder.name.lower() in SPLITS}
-    # A class may be called "train", but then it holds images, not folders.
-    if any(split == TRAIN and _folders(folder) for folder, split in parts.items()):
+    # A class may be called "train" too, so a split must hold folders, and have another split beside it.
+    if len(parts) > 1 and any(split == TRAIN and _folders(folder) for folder, split in parts.items()):
         notes += [f"Left out {folder}, which is not train, val or test." for folder in inner if folder not in parts]
     elif parts.keys() == set(inner) and inner:
         raise TaskError(f"{root} is split into {_names(inner)}; give each of them a folder for each class.")
     else:
+        for folder in filter(_folders, parts):
+            notes.append(f"Took {folder} for one class; if the classes are its folders, give its path instead.")
         parts = {root: TRAIN}
 
     found: dict[Path, tuple[str, int]] = {}
