@@ -158,9 +158,6 @@ def test_a_second_objective_has_a_say(sampler):
 
 
 @each
-def test_a_right_prior_speeds_up_the_start(sampler):
-    def typical(parameters):
-        runs = (drive(study(sampler, 24, parameters, seed=seed), total) for seed in range(8))
-        return statistics.mean(total(job) for jobs in runs for job in jobs[10:])
-
-    assert typical([layer | {"prior": {"value": 0}} for layer in LAYERS]) < typical(LAYERS) - 1
+def test_every_other_trial_of_the_start_follows_the_priors(sampler):
+    jobs = drive(study(sampler, 8, [X | {"prior": {"value": 0.9, "confidence": "high"}}]))
+    assert min(job.params["x"] for job in jobs[1::2]) > 0.7 > min(job.params["x"] for job in jobs[::2])
