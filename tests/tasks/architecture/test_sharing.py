@@ -222,3 +222,18 @@ def test_a_diverged_search_names_no_winner(method):
     network[2].weight.data.fill_(torch.nan)
     with pytest.raises(FloatingPointError, match="diverged"):
         searched(method, network, images(64), 2).design()
+
+
+def test_convolutions_start_out_agreeing_with_a_skip_connection():
+    choice = Choice("a", {"conv": nn.Conv2d(8, 8, 3, padding=1), "skip": nn.Identity()})
+    inputs, shared = torch.randn(4, 8, 6, 6), METHODS["enas"](choice, images(16), 1, 0).supernet
+    torch.testing.assert_close(shared.options["conv"](inputs), inputs + choice.options["conv"](inputs))
+
+
+def test_darts_learns_weights_and_architecture_from_separate_halves():
+    network, data, seen = planted(), images(64), []
+    network.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0]))
+    data.train.images[:32], data.train.images[32:] = 0, 255
+    search = METHODS["darts"](network, data, 1, 0)
+    search.epoch()
+    assert [float(batch.mean()) for batch in seen[:4]] == [1, 0, 1, 0]

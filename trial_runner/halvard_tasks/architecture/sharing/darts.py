@@ -33,9 +33,8 @@ class Darts(Search):
 
     def _route(self, choice: Choice, *inputs: Any) -> Tensor:
         shares = self._mixture[self._rows[choice.name]]
-        first, *rest = (shares[at] * self._option(choice, at)(*inputs) for at in range(len(choice.options)))
-        output: Tensor = sum(rest, first)
-        return output
+        first, *rest = (shares[at] * self._run(choice, at, inputs) for at in range(len(choice.options)))
+        return sum(rest, first)
 
     def _learn(self) -> None:
         self._mixture = self._logits().softmax(1)

@@ -67,8 +67,7 @@ class Enas(Search):
 
     def _route(self, choice: Choice, *inputs: Any) -> Tensor:
         path = self._child or self._paths[self._step % self.BLOCK]
-        output: Tensor = self._option(choice, path[self._rows[choice.name]])(*inputs)
-        return output
+        return self._run(choice, path[self._rows[choice.name]], inputs)
 
     def _learn(self) -> None:
         paths, scores = self.architecture(CHILDREN)

@@ -37,15 +37,12 @@ class Proxyless(Search):
 
     def _route(self, choice: Choice, *inputs: Any) -> Tensor:
         row = self._rows[choice.name]
-        output: Tensor
         if self._gates is None:
-            output = self._option(choice, self._paths[self._step % self.BLOCK][row])(*inputs)
-        else:
-            active, rival = (self._option(choice, column) for column in self._pairs[row])
-            with torch.no_grad():
-                other = rival(*inputs)
-            output = self._gates[row, 0] * active(*inputs) + self._gates[row, 1] * other
-        return output
+            return self._run(choice, self._paths[self._step % self.BLOCK][row], inputs)
+        active, rival = self._pairs[row]
+        with torch.no_grad():
+            other = self._run(choice, rival, inputs)
+        return self._gates[row, 0] * self._run(choice, active, inputs) + self._gates[row, 1] * other
 
     def _learn(self) -> None:
         if self._padding.shape[1] == 1:

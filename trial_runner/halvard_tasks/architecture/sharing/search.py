@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -15,10 +14,12 @@ from halvard_tasks.architecture.choices import Choice, Design, choices, menu
 from halvard_tasks.architecture.data import Data, Split
 from halvard_tasks.architecture.devices import mixed_precision, seeded
 from halvard_tasks.architecture.sharing.latency import Latency
+from halvard_tasks.architecture.sharing.supernet import routed
 from halvard_tasks.architecture.sharing.winner import winner
 from halvard_tasks.architecture.training import Trainer, batch_size
 
 WARM_UP = 1 / 3  # the share of steps for weights alone: against untrained rivals, a skip connection always wins
+WEIGHT_RATE = 0.002  # at the rate for one fixed network, weights that serve many designs do not settle
 IMPOSSIBLE = -1e4  # the logit of a column beyond a choice's options; -inf would make an entropy NaN
 
 
@@ -45,10 +46,7 @@ class Logits(nn.Module):
 
 
 class Search(ABC):
-    """Trains a copy of `supernet`, so that the winner cannot inherit weights from the search.
-
-    The copy never leaves training mode: running batch-norm statistics are a blend of all designs and fit none.
-    """
+    """The supernet never leaves training mode: running batch-norm statistics blend all designs, and fit none."""
 
     BLOCK: ClassVar[int]  # steps of the weights between two turns of the architecture
     EDGES: ClassVar[int | None] = None  # how many edges into each node of a cell the winner keeps
@@ -64,9 +62,9 @@ class Search(ABC):
         sizes = torch.tensor([len(options) for options in self.menu.values()])
         self._padding = (torch.arange(int(sizes.max())) >= sizes[:, None]) * IMPOSSIBLE
         self._table = latency.table(self.menu) if latency else torch.zeros_like(self._padding)
-        self.supernet = self._routed(copy.deepcopy(supernet))
+        self.supernet = routed(supernet, self._route)
         train, self._held_out = self._splits(data)
-        self._trainer = Trainer(self.supernet, train, epochs, seed, after_step=self._after_step)
+        self._trainer = Trainer(self.supernet, train, epochs, seed, WEIGHT_RATE, after_step=self._after_step)
         self._batch = batch_size(train)
         self._steps, self._step = max(1, len(train) // self._batch), 0
         self._warm_up = int(WARM_UP * epochs * self._steps)
@@ -110,14 +108,6 @@ class Search(ABC):
     def _parts(self) -> dict[str, Any]:
         return {"weights": self._trainer, "architecture": self.architecture, "optimizer": self._optimizer}
 
-    def _routed(self, supernet: nn.Module) -> nn.Module:
-        for module in supernet.modules():
-            if isinstance(module, Choice) and len(module.options) > 1:
-                module.route = self._route
-            elif getattr(module, "inplace", False):  # it would change the input under the other options
-                setattr(module, "inplace", False)  # noqa: B010
-        return supernet
-
     def _after_step(self) -> None:
         self._step += 1
         if self._step % self.BLOCK == 0 or self._step == self._steps:
@@ -133,8 +123,9 @@ class Search(ABC):
         with mixed_precision(self._device):
             return nn.functional.cross_entropy(self.supernet(images), labels, reduction=reduction)
 
-    def _option(self, choice: Choice, column: int) -> nn.Module:
-        return choice.options[self.menu[choice.name][column]]
+    def _run(self, choice: Choice, column: int, inputs: tuple[Any, ...]) -> Tensor:
+        output: Tensor = choice.options[self.menu[choice.name][column]](*inputs)
+        return output
 
     def _excess(self, probabilities: Tensor) -> Tensor:
         if self._latency is None:
