@@ -12,13 +12,13 @@ from halvard_tasks.architecture import checkpoints, export, gauges, pacing, shar
 from halvard_tasks.architecture.choices import Design, fixed, menu
 from halvard_tasks.architecture.data import Split
 from halvard_tasks.architecture.searching import search
-from halvard_tasks.architecture.training import Trainer
-from halvard_tasks.contract import Facts, Orders
+from halvard_tasks.architecture.training import Trainer, logits
+from halvard_tasks.contract import Facts, Orders, TaskError
 from halvard_trial import Trial
 
 RESULT = "result.json"
-LEAST_JUDGED = 256
-JUDGED_PER_SECOND = 50  # of the study's duration: the validation images of a trial that is short of time
+LEAST_JUDGED = 500
+TRAINED_PER_JUDGED = 10  # images, where time is limited
 
 
 class Attempt:
@@ -33,15 +33,18 @@ class Attempt:
         supernet = spaces.build(self._task["space"], self._data.shape, len(self._data.classes))
         design = self._state.get("design") or self._design(supernet)
         network, thins = fixed(supernet, design).to(self._data.device), bool(self._task.get("sparsity"))
+        self._check(network, design)
         if gauges.breaks_a_limit(self._orders, gauges.costs(self._orders, design, network)):
             print("This design breaks a limit, so it is not trained.")
             return self._trial.report(self._metrics(network, design, self._data.validation[:LEAST_JUDGED]), step=1)
 
+        if self._orders.means.seconds:
+            self._until -= pacing.seconds_to_export(network, self._data.shape)
         epochs, images = self._train(network, design, pacing.halfway(self._until) if thins else self._until)
         described = {"space": self._task["space"], "classes": self._data.classes, "design": design}
         if thins:
             network, described["activations"] = self._thin(network, epochs, images)
-        metrics = self._metrics(network, design, self._judged(1))
+        metrics = self._metrics(network, design, self._judged(epochs * images))
         metrics |= {"sparsity": sparse.sparsity(network)} if thins else {}
         export.write(self._trial.directory, network, self._data.shape, described)
         result = {"metrics": metrics, "design": design, "share": self._share}
@@ -72,7 +75,7 @@ class Attempt:
             step = min(trainer.done * steps // epochs, steps - 1)
             checkpoints.save(self._trial, step, design=design, plan=plan, trainer=trainer.state_dict())
             if trainer.done < epochs:
-                self._trial.report(self._metrics(network, design, self._judged(1 / epochs)), step=step)
+                self._trial.report(self._metrics(network, design, self._judged(images)), step=step)
         self._share *= trainer.done / epochs
         return epochs, images
 
@@ -89,7 +92,14 @@ class Attempt:
     def _metrics(self, network: torch.nn.Module, design: Design, split: Split) -> Facts:
         return gauges.scores(self._orders, network, split) | gauges.costs(self._orders, design, network)
 
-    def _judged(self, share: float) -> Split:
-        if self._share == 1 or not (seconds := self._orders.means.seconds):
-            return self._data.validation
-        return self._data.validation[: max(LEAST_JUDGED, int(share * JUDGED_PER_SECOND * seconds))]
+    def _judged(self, trained: int) -> Split:
+        most = max(LEAST_JUDGED, trained // TRAINED_PER_JUDGED) if self._orders.means.seconds else None
+        return self._data.validation[:most]
+
+    def _check(self, network: torch.nn.Module, design: Design) -> None:
+        try:
+            logits(network, self._data.train[:2])
+        except torch.OutOfMemoryError:
+            raise
+        except (RuntimeError, ValueError) as error:
+            raise TaskError(f"space: {json.dumps(design)} cannot take images of {self._data.shape}: {error}") from error

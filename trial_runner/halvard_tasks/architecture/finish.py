@@ -36,7 +36,7 @@ def finish(orders: Orders) -> Facts:
 
     print(f"It is the network of trial {best}, the best of {len(results)} that trained to the end.")
     if (share := results[best]["share"]) < 1:
-        print(f"To end in time, it had {share:.0%} of a full training. More time would improve it.")
+        print(f"To end in time, it had {100 * share:.2g}% of a full training. More time would improve it.")
     if len(kept) > 1:
         print(f"The file holds the whole front, for --trial to choose from: {', '.join(map(str, sorted(kept)))}.")
     return scores

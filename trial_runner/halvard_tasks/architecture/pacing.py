@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import io
 import math
 import time
 from collections.abc import Iterator
@@ -10,25 +11,39 @@ from dataclasses import dataclass
 from itertools import islice
 
 import torch
+import torch._dynamo  # as the first optimizer would, but outside what is timed here
 from torch import Tensor, nn
 
+from halvard_tasks.architecture import export
+from halvard_tasks.architecture.choices import Shape
 from halvard_tasks.architecture.data import Split
 from halvard_tasks.architecture.training import Trainer, batch_size
 from halvard_tasks.contract import Orders
 
-SECONDS_TO_SAVE = 2.0  # for the last validation and the export
 LEAST_SECONDS = 60  # in a shorter search, one well trained network beats the best of several
 ROUNDS = 4  # of full trainings, in a longer one
-TRAINING_SHARE = 0.9  # the rest goes to validation and checkpoints
+TRAINING_SHARE = 0.9  # the rest goes to validation between epochs, and to checkpoints
+JUDGING_SHARE = 0.06  # for the last validation
 USUAL_EPOCH = 8192  # images; shorter epochs would spend their time on those
-LEAST_BATCHES = 4
+LEAST_IMAGES, LEAST_BATCHES = 128, 4  # however late it is
 SECONDS_TO_REHEARSE = 0.3
+
+_exports: list[float] = []
 
 
 def deadline(orders: Orders) -> float:
     """When a trial that begins now should end its training."""
     allowance = max(LEAST_SECONDS, (orders.means.seconds or math.inf) / ROUNDS)
-    return min(orders.deadline - SECONDS_TO_SAVE, time.monotonic() + allowance)
+    return time.monotonic() + min(allowance, (1 - JUDGING_SHARE) * orders.seconds_left)
+
+
+def seconds_to_export(network: nn.Module, shape: Shape) -> float:
+    """With room to spare: it is timed once in a process, when it is slowest. A trial that overruns is lost."""
+    if not _exports:
+        began = time.monotonic()
+        torch.export.save(export.program(network, shape), io.BytesIO())
+        _exports.append(time.monotonic() - began)
+    return _exports[0]
 
 
 def halfway(until: float) -> float:
@@ -39,7 +54,7 @@ def plan(affordable: float, images: int, epochs: int) -> tuple[int, int]:
     """The epochs, and the images in each, with which a training sees no more than it can afford."""
     if affordable >= images * epochs:
         return epochs, images
-    affordable = max(affordable, 2)
+    affordable = max(affordable, min(images, LEAST_IMAGES))
     shortened = max(1, min(epochs, int(affordable // min(images, USUAL_EPOCH))))
     return shortened, min(images, int(affordable // shortened))
 

@@ -15,7 +15,7 @@ from halvard_tasks.architecture.choices import Design
 from halvard_tasks.contract import Orders
 from halvard_trial import Trial
 
-LEAST_IMAGES = 128
+REHEARSED = 128  # images
 
 
 def search(orders: Orders, trial: Trial, supernet: nn.Module, state: dict[str, Any], until: float) -> Design:
@@ -29,10 +29,10 @@ def search(orders: Orders, trial: Trial, supernet: nn.Module, state: dict[str, A
     def affordable() -> float:
         if math.isinf(until):
             return math.inf
-        (rehearsal := over(LEAST_IMAGES, 2)).epoch()  # the first is slow, and trains only the weights
+        (rehearsal := over(REHEARSED, 2)).epoch()  # the first is slow, and trains only the weights
         began = time.monotonic()
         rehearsal.epoch()
-        return max(LEAST_IMAGES, pacing.at_this_pace(min(LEAST_IMAGES, len(whole.train)), began, until))
+        return pacing.at_this_pace(min(REHEARSED, len(whole.train)), began, until)
 
     epochs, images = plan = state.get("plan") or pacing.plan(affordable(), len(whole.train), epochs)
     method = over(images, epochs)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import torch
 
-from halvard_tasks.architecture import export, images, pacing, proxies, sharing, spaces, store
+from halvard_tasks.architecture import export, images, proxies, sharing, spaces, store
 from halvard_tasks.architecture.attempt import Attempt
 from halvard_tasks.architecture.choices import fixed, menu
 from halvard_tasks.architecture.devices import best_device
@@ -20,6 +20,7 @@ from halvard_trial import Trial
 __all__ = ["attempt", "finish", "measure", "survey"]
 
 MOST_SCREENED, USUAL_TRIALS = 16, 12  # a third of the trials are screened designs
+SHORTEST_TRIAL = 5  # seconds
 
 
 def survey(orders: Orders) -> Survey:
@@ -64,7 +65,7 @@ def measure(orders: Orders) -> Facts:
 
 
 def attempt(orders: Orders, trial: Trial) -> None:
-    if orders.seconds_left < 2 * pacing.SECONDS_TO_SAVE and trial.number >= orders.means.parallelism:
+    if orders.seconds_left < SHORTEST_TRIAL and trial.number >= orders.means.parallelism:
         _sit_out(orders, trial)
     try:
         return Attempt(orders, trial).run()
@@ -79,6 +80,6 @@ def attempt(orders: Orders, trial: Trial) -> None:
 def _sit_out(orders: Orders, trial: Trial) -> None:
     """Nothing can be trained in what is left. A report heeds the stop, so the process lives, warm, for the finish."""
     time.sleep(max(0, orders.seconds_left - 0.5))
-    while orders.seconds_left > -pacing.SECONDS_TO_SAVE:
+    while orders.seconds_left > -SHORTEST_TRIAL:
         trial.report(seconds_left=orders.seconds_left)
         time.sleep(0.05)
