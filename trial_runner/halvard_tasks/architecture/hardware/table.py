@@ -62,7 +62,7 @@ class LatencyTable:
         try:
             found = dict(json.loads(path.read_text()))
             if (version := found.pop("format")) == FORMAT:
-                return cls(**found | {"nested": [tuple(each) for each in found["nested"]]})
+                return cls(nested=[tuple(each) for each in found.pop("nested")], **found)
         except (KeyError, TypeError, ValueError) as error:
             raise TaskError(f"{path} is not a latency table; measure it again.") from error
         raise TaskError(f"{path} is from another version of Halvard (format {version}); measure it again.")
