@@ -133,7 +133,9 @@ def test_a_forecast_needs_no_new_rows(here: Path) -> None:
 
 def test_related_tables_are_spelled_out(here: Path) -> None:
     (here / "a,b.csv").touch()
-    _, settings = task_of(Path("data.csv"), {"related": ("a,b.csv,key=k, l,parent=p,parent-key=pk,time=t",)})
+    _, settings = task_of(
+        Path("data.csv"), {"target": "kind", "related": ("a,b.csv,key=k, l,parent=p,parent-key=pk,time=t",)}
+    )
     wanted = {"data": str(here / "a,b.csv"), "key": "k, l", "parent": "p", "parentKey": "pk", "time": "t"}
     assert settings["related"] == [wanted]
 

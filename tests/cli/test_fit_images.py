@@ -25,7 +25,7 @@ def here(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
         ("images --method dart", "--method: "),
         ("images --space chian", "--space: "),
         ("images --search-epochs 3", "--search-epochs: is only for method enas"),
-        ("images --max-inference-ms 3", "--max-inference-ms"),
+        ("images --max-inference-ms 3", "--max-inference-ms: "),
         ("absent.npz", "There is no file absent.npz"),
         ("absent", "There is no file absent"),
         ("data.csv", "--target: name the column"),

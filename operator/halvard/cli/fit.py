@@ -111,7 +111,7 @@ def _study(request: Fit) -> Study:
     except InvalidStudyError as error:
         message = str(error)
         for index, metric in enumerate(request.limits):
-            message = message.replace(f"spec.constraints[{index}]", _option(f"max_{metric}"))
+            message = re.sub(rf"spec\.constraints\[{index}\](\.metric)?", _option(f"max_{metric}"), message)
         raise BadInputError(_in_options(message)) from error
 
 

@@ -17,8 +17,8 @@ from torch import nn
 from halvard.api.tasks import Task
 from halvard_tasks import model_file
 from halvard_tasks.architecture import attempt, pacing, saved, sparse, work
-from halvard_tasks.architecture.choices import Choice
-from halvard_tasks.architecture.training import Trainer
+from halvard_tasks.architecture.choices import Choice, fixed
+from halvard_tasks.architecture.training import Trainer, judge
 from halvard_tasks.contract import Means, Orders, TaskError
 from halvard_trial import Trial
 from halvard_trial.protocol import Assignment
@@ -147,7 +147,10 @@ def test_the_last_report_and_the_saved_network_are_the_sparse_ones(tmp_path, mon
     kernels = torch.cat([each.flatten() for each in weights(orders).values() if each.ndim > 1])
     assert (kernels == 0).float().mean() == pytest.approx(0.8, abs=0.01)
     assert work.finish(replace(orders, best=0))["test_accuracy"] > 0.9
-    assert list(json.loads(saved.read(orders.output)[saved.ARCHITECTURE])["activations"]) == ["2"]
+    described = json.loads(saved.read(orders.output)[saved.ARCHITECTURE])
+    rebuilt = sparse.with_activations(fixed(tiny(described["shape"], 4), described["design"]), described["activations"])
+    rebuilt.load_state_dict(weights(orders))
+    assert judge(rebuilt, stripes(100, seed=1))["accuracy"] > 0.9
 
 
 def test_an_impossible_design_fails_its_own_trial_with_the_reason(tmp_path):

@@ -60,5 +60,7 @@ class Classifier:
     @torch.no_grad()
     def logits(self, images: Tensor) -> Tensor:
         """From pixels as bytes."""
-        parts = ((part.cpu() / 255).contiguous(memory_format=torch.channels_last) for part in images.split(self.batch))
+        parts = (
+            (part.cpu() / 255).contiguous(memory_format=torch.channels_last) for part in torch.split(images, self.batch)
+        )
         return torch.cat([self._program(part) for part in parts])

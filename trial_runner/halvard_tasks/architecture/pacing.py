@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import importlib
 import io
 import math
 import time
@@ -11,7 +12,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 import torch
-import torch._dynamo  # as the first optimizer would, but outside what is timed here
 from torch import Tensor, nn
 
 from halvard_tasks.architecture import export
@@ -40,6 +40,7 @@ def deadline(orders: Orders) -> float:
 def seconds_to_export(network: nn.Module, shape: Shape) -> float:
     """With room to spare: it is timed once in a process, when it is slowest. A trial that overruns is lost."""
     if not _exports:
+        importlib.import_module("torch._dynamo")  # slow, and over by the time of the real export
         began = time.monotonic()
         torch.export.save(export.program(network, shape), io.BytesIO())
         _exports.append(time.monotonic() - began)
