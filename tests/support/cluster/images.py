@@ -1,6 +1,7 @@
 """Builds images with no registry and no Docker, and puts them on a cluster's node. Each function returns the name."""
 
 import ast
+import functools
 import shutil
 import subprocess
 import sys
@@ -27,6 +28,7 @@ def operator(cluster: Cluster) -> str:
     return _load(cluster, image, f"halvard:build-{image[:12]}")
 
 
+@functools.cache
 def tasks(cluster: Cluster, operator_image: str) -> str:
     """The built-in trainers, under the name that the chart expects by default."""
     return _load(cluster, _build(tools.REPOSITORY, "--target=tasks"), f"{operator_image}-tasks")
