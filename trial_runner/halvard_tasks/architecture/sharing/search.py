@@ -130,7 +130,10 @@ class Search(ABC):
     def _excess(self, probabilities: Tensor) -> Tensor:
         if self._latency is None:
             return 0 * probabilities.sum((-2, -1))
-        return self._latency.excess(probabilities, self._table)
+        # The likeliest design's value, with the expectation's gradient. In a short search the probabilities stay
+        # spread out, and holding their expectation to the target would leave the winner far below it.
+        likeliest = torch.zeros_like(probabilities).scatter(-1, probabilities.argmax(-1, True), 1)
+        return self._latency.excess(likeliest + probabilities - probabilities.detach(), self._table)
 
     def _splits(self, data: Data) -> tuple[Split, Split]:
         """Images for the weights, and for the architecture."""
