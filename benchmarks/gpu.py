@@ -115,9 +115,10 @@ def methods(folder: Path, task: dict[str, Any], gpus: int) -> Iterator[tuple[boo
 
 
 def throughput(folder: Path, task: dict[str, Any], scale: Scale) -> Iterator[tuple[bool, str]]:
-    """The same designs each time, in full. The time includes starting the workers, the survey and the finish."""
+    """The same designs each time, in full. The workers are warm, but the time includes the survey and the finish."""
     rates = []
     for per_gpu in (1, scale.per_gpu):
+        study(folder, task | {"epochs": 1}, 2 * per_gpu, per_gpu)
         began = time.monotonic()
         done = study(folder, task | {"method": "random"}, scale.trials, per_gpu).trials.succeeded
         rates.append(done * 3600 / (time.monotonic() - began))
