@@ -91,9 +91,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", choices=["errors", "winners"])
     parser.add_argument("--networks", type=int, default=8, help="fresh ones for each space")
-    parser.add_argument("--space", default="chain", help="to search in")
+    parser.add_argument("--space", default="cell", help="to search in")
     parser.add_argument(
-        "--share", type=float, default=0.4, help="a target, from the fastest design (0) to the mean (1)"
+        "--share", type=float, default=0.3, help="a target, from the fastest design (0) to the mean (1)"
     )
     parser.add_argument("--images", type=int, default=8000)
     parser.add_argument("--epochs", type=int, default=4)
