@@ -16,6 +16,7 @@ def test_an_output_that_is_no_model_is_refused_and_kept(tmp_path, chore):
     means: dict[str, Any] = {"seconds": None, "trials": 1, "parallelism": 1, "limits": {}}
     told = {"name": "tabular", "chore": chore, "root": tmp_path, "revision": 1, "output": data, "means": means}
     told |= {"settings": {"data": data, "target": "y"}, "seed": 0, "seconds_left": None, "trials": []}
+    told |= {"best": None, "front": []}
     trial: Any = SimpleNamespace(task=told)
     with pytest.raises(TaskError, match=r"d\.csv exists and is not a model.*task\.output"):
         run.main(trial)

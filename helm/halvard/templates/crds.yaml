@@ -1353,7 +1353,7 @@ spec:
                         type: number
                         minimum: 0
                         exclusiveMinimum: true
-                        description: The share of the winner's weights to prune.
+                        description: The share of weights to prune from each network that trains to the end.
                       hardware:
                         type: object
                         description: Where and how the model will be served. Latency and energy are measured there,
@@ -1697,8 +1697,7 @@ spec:
                       type: array
                       items:
                         type: integer
-                    description: The designs that a proxy picked to be tried first, each as the index of its option
-                      at every choice.
+                    description: The designs that are tried first, each as the index of its option at every choice.
                   hardware:
                     type: object
                     additionalProperties:

@@ -8,6 +8,7 @@ from halvard.api.parameters import Parameter
 from halvard.api.spec import StudySpec
 from halvard.api.tasks import has_late_parameters
 from halvard.api.trial import Trial
+from halvard_tasks.architecture.space import UNTRAINED
 
 ROUNDING = 2e-15  # of a range's larger end
 
@@ -16,6 +17,12 @@ def fit_test(spec: StudySpec) -> Callable[[Trial], bool]:
     takes = {parameter.name: _value_test(parameter) for parameter in spec.parameters}
     limited = {constraint.metric for constraint in spec.constraints or []}
     late = has_late_parameters(spec)  # those change only with the revision
+
+    def is_reprieved(metrics: dict[str, float]) -> bool:
+        """A design that was left untrained for breaking a limit has no result once that limit is eased."""
+        return bool(spec.task and UNTRAINED in metrics) and all(
+            limit.is_met(metrics) for limit in spec.constraints or []
+        )
 
     def fits(trial: Trial) -> bool:
         params, status = trial.spec.params, trial.status
@@ -30,6 +37,7 @@ def fit_test(spec: StudySpec) -> Callable[[Trial], bool]:
             (late or (active == params.keys() and all(takes[name](value) for name, value in params.items())))
             and not any(rule.covers(params) for rule in spec.forbidden or [])
             and all(limited <= metrics.keys() for metrics in judged)
+            and not is_reprieved(status.metrics)
         )
 
     return fits

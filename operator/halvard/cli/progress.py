@@ -45,7 +45,7 @@ class Lines:
 
     def __init__(self, terminal: Terminal, study: Study, earlier: list[Trial]) -> None:
         self._terminal, self._spec, self._status = terminal, study.spec, study.status
-        self._noted = False
+        self._noted = ""
         self._phases = {trial.spec.number: trial.status.phase for trial in earlier}
 
     def trial_changed(self, trial: Trial) -> None:
@@ -55,9 +55,9 @@ class Lines:
             self._terminal.say(self._line(trial))
 
     def status_changed(self, status: StudyStatus) -> None:
-        if status.task and status.task.notes and not self._noted:
-            self._noted = True
-            self._terminal.say(status.task.notes.strip())
+        if status.task and (notes := (status.task.notes or "").strip()) != self._noted:
+            self._terminal.say(notes.removeprefix(self._noted).strip())
+            self._noted = notes
         self._status = status
 
     def announced(self, cause: Cause, *, warning: bool) -> None:

@@ -3,6 +3,7 @@
 import click
 
 from halvard.api import results
+from halvard.api.searched import searched_spec
 from halvard.api.trial import Trial
 from halvard.cli import exports, tables
 from halvard.cli.errors import BadInputError, NoResultError
@@ -16,7 +17,7 @@ def trials(source: Source, output: str) -> None:
     if output == "json":
         exports.print_json(found)
     elif output == "csv":
-        exports.print_trials_csv(study.spec, found, front)
+        exports.print_trials_csv(searched_spec(study), found, front)
     else:
         best = study.status.best
         Terminal().print(tables.trial_table(study.spec, found, best.trial if best else None, front))
@@ -36,7 +37,7 @@ def best(source: Source, output: str) -> None:
     if output == "json":
         exports.print_json(trial)
     elif output == "csv":
-        exports.print_trials_csv(study.spec, [trial], {trial.spec.number})
+        exports.print_trials_csv(searched_spec(study), [trial], {trial.spec.number})
     else:
         tables.show_best(Terminal(), trial)
 

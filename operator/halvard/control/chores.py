@@ -121,7 +121,8 @@ class Chores:
             self.status = TaskStatus(revision=number, program=program, data=facts, notes=words, **late)
         elif chore == "measure":
             notes = "\n".join(part.strip() for part in (self.status.notes, words) if part)
-            self.status = self.status.model_copy(update={"hardware": facts, "notes": notes or None})
+            measured = {"hardware": facts, "notes": notes or None} | _late_parameters(result.findings)
+            self.status = self.status.model_copy(update=measured)
         else:
             made = {"model": model, "generation": study.metadata.generation, "scores": facts, "summary": words}
             self.status = self.status.model_copy(update=made)

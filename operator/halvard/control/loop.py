@@ -212,7 +212,7 @@ class StudyLoop:
             self._pool.dismiss(worker)
         else:
             self._refusal = self._refusal or failure
-            if self._chore == "survey" and self._chores.status:
+            if self._chore != "finish" and self._chores.status and not self._search.history.started:
                 await self._build(self._unsurveyed)
             if self._chore != "finish" and self._chores.status:
                 self._publisher.task = self._chores.status

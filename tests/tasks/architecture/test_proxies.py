@@ -5,7 +5,6 @@ import pytest
 import torch
 from torch import nn
 
-from halvard_tasks.architecture import spaces
 from halvard_tasks.architecture.choices import Choice
 from halvard_tasks.architecture.proxies import PROXIES, naswot, screen, synflow
 from tests.tasks.architecture.stripes import stripes
@@ -51,12 +50,4 @@ def test_screening_ranks_the_designs_that_can_run(proxy):
     torch.manual_seed(0)
     options = {"narrow": nn.Conv2d(1, 4, 3), "impossible": nn.Conv2d(1, 4, 11), "wide": nn.Conv2d(1, 64, 3)}
     supernet = nn.Sequential(Choice("a", options), nn.ReLU())
-    assert screen(supernet, stripes(16), proxy, 3, 0) == [{"a": "wide"}, {"a": "narrow"}]
-
-
-@pytest.mark.parametrize("proxy", PROXIES)
-def test_screening_follows_its_seed(proxy):
-    supernet, train = spaces.build("chain", (1, 8, 8), 4), stripes(8)
-    first, again, other = (screen(supernet, train, proxy, 2, seed) for seed in (0, 0, 1))
-    assert len(first) == 2
-    assert first == again != other
+    assert screen(supernet, stripes(16), proxy, [{"a": name} for name in options]) == [{"a": "wide"}, {"a": "narrow"}]

@@ -14,10 +14,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch import nn
 
+from halvard.api.fit import fit_test
 from halvard.api.tasks import Task
+from halvard.api.validation import parse_spec
 from halvard_tasks import model_file
-from halvard_tasks.architecture import attempt, pacing, saved, sparse, work
-from halvard_tasks.architecture.choices import Choice, fixed
+from halvard_tasks.architecture import attempt, export, pacing, saved, sharing, spaces, sparse, work
+from halvard_tasks.architecture.choices import Choice, fixed, menu
+from halvard_tasks.architecture.hardware.size import model_mb
 from halvard_tasks.architecture.training import Trainer, judge
 from halvard_tasks.contract import Means, Orders, TaskError
 from halvard_trial import Trial
@@ -117,18 +120,56 @@ def test_each_wanted_metric_is_reported_at_each_step_and_a_design_beyond_a_limit
     measure = work.table.measure
     monkeypatch.setattr(work.table, "measure", lambda *given: measure(*given, seconds=0.05))
     orders, _ = study(tmp_path, wanted, {"model_mb": 0.00435})
-    facts = work.measure(orders)
+    facts = work.measure(orders).facts
     reports = run(orders, {"conv": "thin"})
     assert [(step, set(metrics)) for step, metrics in reports] == [(step, set(wanted)) for step in (1, 2, 3)]
     assert facts["least_latency_ms"] - 1e-9 <= reports[-1][1]["latency_ms"] <= facts["most_latency_ms"] + 1e-9
 
     monkeypatch.delattr(Trainer, "epoch")
     ((_, metrics),) = run(orders, {"conv": "wide"}, 1)
-    assert set(metrics) == set(wanted)
+    assert set(metrics) == {*wanted, "untrained"}
     assert metrics["model_mb"] > 0.00435
     orders.output.write_text("an earlier model")
     with pytest.raises(TaskError, match=r"no design kept to the limits.*model\.previous"):
         work.finish(orders)
+
+
+@pytest.mark.parametrize("screen", [None, "synflow"])
+def test_the_first_designs_keep_to_a_limit_that_few_do(tmp_path, screen):
+    supernet = spaces.build("chain", (1, 8, 8), 4)
+    most = 1.05 * model_mb(fixed(supernet, dict.fromkeys(menu(supernet), "skip")))
+    _, survey = study(tmp_path, limits={"model_mb": most}, space="chain", screen=screen)
+    assert len(survey.first) == 2 and all(model_mb(fixed(supernet, design)) <= most for design in survey.first)
+    with pytest.raises(TaskError, match=r"no design keeps model_mb to .*the least is"):
+        study(tmp_path, limits={"model_mb": most / 1.1}, space="chain")
+
+
+def test_a_search_that_shares_weights_keeps_to_a_size(tmp_path, monkeypatch):
+    monkeypatch.setattr(sharing.Search, "design", lambda _: {"conv": "wide", "only": "relu"})
+    orders, _ = study(tmp_path, limits={"model_mb": 0.00435}, method="darts", epochs=1)
+    metrics = run(orders, SEARCH)[-1][1]
+    assert metrics["model_mb"] <= 0.00435 and "untrained" not in metrics
+
+
+def test_an_untrained_design_stops_counting_once_its_limit_is_eased():
+    def counts(most):
+        spec = {"task": {"image": {"data": "d"}}, "budget": {"trials": 1}}
+        spec["constraints"] = [{"metric": "model_mb", "max": most}]
+        status = SimpleNamespace(phase="Succeeded", instances=None, metrics={"model_mb": 2, "untrained": 1})
+        return fit_test(parse_spec(spec))(SimpleNamespace(spec=SimpleNamespace(params={}), status=status))
+
+    assert counts(1) and not counts(3)
+
+
+def test_a_network_that_views_a_contiguous_copy_is_exported_for_any_layout():
+    class Viewing(nn.Conv2d):
+        def forward(self, images):
+            return super().forward(images).contiguous().view(images.size(0), -1)
+
+    network, images = Viewing(3, 2, 3), torch.rand(5, 3, 8, 8)
+    program = export.program(network, (3, 8, 8)).module()
+    for layout in (torch.contiguous_format, torch.channels_last):
+        torch.testing.assert_close(program(images.contiguous(memory_format=layout)), network(images))
 
 
 @pytest.mark.parametrize("quick", ["thin", "wide"])

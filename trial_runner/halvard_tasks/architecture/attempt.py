@@ -12,6 +12,7 @@ from halvard_tasks.architecture import checkpoints, export, gauges, pacing, shar
 from halvard_tasks.architecture.choices import Design, fixed, menu
 from halvard_tasks.architecture.data import Split
 from halvard_tasks.architecture.searching import search
+from halvard_tasks.architecture.space import UNTRAINED
 from halvard_tasks.architecture.training import Trainer, logits
 from halvard_tasks.contract import Facts, Orders, TaskError
 from halvard_trial import Trial
@@ -36,7 +37,8 @@ class Attempt:
         self._check(network, design)
         if gauges.breaks_a_limit(self._orders, gauges.costs(self._orders, design, network)):
             print("This design breaks a limit, so it is not trained.")
-            return self._trial.report(self._metrics(network, design, self._data.validation[:LEAST_JUDGED]), step=1)
+            metrics = self._metrics(network, design, self._data.validation[:LEAST_JUDGED])
+            return self._trial.report(metrics | {UNTRAINED: 1}, step=1)
 
         if self._orders.means.seconds:
             self._until -= pacing.seconds_to_export(network, self._data.shape)

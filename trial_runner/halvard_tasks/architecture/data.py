@@ -36,7 +36,7 @@ class Split:
             order = torch.randperm(len(self), generator=torch.Generator(device).manual_seed(seed), device=device)
             parts = (self[rows] for rows in order[: len(self) // size * size].view(-1, size))
         for part in parts:
-            yield (part.images / 255).contiguous(memory_format=torch.channels_last), part.labels
+            yield (part.images / 255).clone(memory_format=torch.channels_last), part.labels
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,8 @@ def program(network: nn.Module, shape: Shape) -> torch.export.ExportedProgram:
     """For the CPU and any size of batch. It takes pixels from 0 to 1, and gives a logit for each class."""
     plain = copy.deepcopy(network).cpu().eval()
     plain.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    # The layout that it was trained in, whatever the caller's. On a CPU, pooling is several times as fast in it.
+    plain.register_forward_pre_hook(lambda _, inputs: inputs[0].clone(memory_format=torch.channels_last))
     try:
         return torch.export.export(plain, (torch.zeros(2, *shape),), dynamic_shapes=({0: torch.export.Dim("batch")},))
     except Exception as error:  # a user's module can raise anything
@@ -60,7 +62,4 @@ class Classifier:
     @torch.no_grad()
     def logits(self, images: Tensor) -> Tensor:
         """From pixels as bytes."""
-        parts = (
-            (part.cpu() / 255).contiguous(memory_format=torch.channels_last) for part in torch.split(images, self.batch)
-        )
-        return torch.cat([self._program(part) for part in parts])
+        return torch.cat([self._program(part.cpu() / 255) for part in torch.split(images, self.batch)])

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
-import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import torch
@@ -13,10 +12,9 @@ from torch import Tensor, nn
 from torch.nn.modules.batchnorm import _NormBase
 from torch.overrides import TorchFunctionMode
 
-from halvard_tasks.architecture.choices import Design, Shape, fixed, menu, random_design
+from halvard_tasks.architecture.choices import Design, Shape, fixed
 from halvard_tasks.architecture.data import Split
 
-CANDIDATES = 5  # scored for each design that is kept
 IMAGES = 32  # in NASWOT's batch
 RECTIFIERS = {"relu", "relu6", "hardtanh", "leaky_relu", "elu", "gelu", "silu", "mish", "hardswish"}
 
@@ -71,19 +69,14 @@ PROXIES: dict[str, Callable[[nn.Module, Tensor], float]] = {
 }
 
 
-def screen(supernet: nn.Module, train: Split, proxy: str, count: int, seed: int) -> list[Design]:
-    """The best `count` of several times as many random designs, best first. Fewer, if no more differ and can run."""
-    score, offered, rng = PROXIES[proxy], menu(supernet), random.Random(seed)
-    images, _ = next(train.batches(IMAGES))
-    draws = (random_design(offered, rng) for _ in range(10 * CANDIDATES * count))
-    distinct = {tuple(design.values()): design for design in draws}
+def screen(supernet: nn.Module, train: Split, proxy: str, candidates: Iterable[Design]) -> list[Design]:
+    """Those of the candidates that can run, best first."""
+    score, (images, _) = PROXIES[proxy], next(train.batches(IMAGES))
     scored: list[tuple[float, Design]] = []
-    for design in distinct.values():
-        if len(scored) == CANDIDATES * count:
-            break
+    for design in candidates:
         try:
             value = score(fixed(supernet, design), images)
         except Exception:  # of the user's layers, such as an impossible shape
             continue
         scored.append((-math.inf if math.isnan(value) else value, design))
-    return [design for _, design in sorted(scored, key=lambda pair: -pair[0])[:count]]
+    return [design for _, design in sorted(scored, key=lambda pair: -pair[0])]

@@ -12,6 +12,7 @@ from torch import nn
 
 from halvard_tasks.architecture import checkpoints, pacing, sharing, store
 from halvard_tasks.architecture.choices import Design
+from halvard_tasks.architecture.limits import Limits
 from halvard_tasks.contract import Orders
 from halvard_trial import Trial
 
@@ -24,7 +25,8 @@ def search(orders: Orders, trial: Trial, supernet: nn.Module, state: dict[str, A
 
     def over(images: int, epochs: int) -> sharing.Search:
         data, method = replace(whole, train=whole.train[:images]), sharing.METHODS[task["method"]]
-        return method(supernet, data, epochs, trial.params["seed"], trial.params["rate"], _latency(orders))
+        seed, rate = trial.params["seed"], trial.params["rate"]
+        return method(supernet, data, epochs, seed, rate, _latency(orders), flip=task["flip"])
 
     def affordable() -> float:
         if math.isinf(until):
@@ -42,7 +44,7 @@ def search(orders: Orders, trial: Trial, supernet: nn.Module, state: dict[str, A
         method.epoch()
         checkpoints.save(trial, 0, plan=plan, search=method.state_dict())
         trial.report(search_epoch=method.done)
-    design = method.design()
+    design = Limits(orders, supernet).within(method.design())
     checkpoints.save(trial, 0, design=design)
     print(f"After {method.done} epochs of {images:,} images, the search chose {json.dumps(design)}.")
     return design

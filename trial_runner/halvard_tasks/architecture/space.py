@@ -12,6 +12,7 @@ METRICS = ["accuracy", "loss", "latency_ms", "model_mb", "energy_j", "adversaria
 MEASURED = ["latency_ms", "energy_j"]  # these need the table that `measure` writes
 OBJECTIVES = [{"metric": "accuracy", "direction": "maximize"}]
 EPOCHS = 10
+UNTRAINED = "untrained"  # the metric that marks a design which was left so, for breaking a limit
 
 # Stands in until the survey has found the choices, and stays if the space has none.
 UNKNOWN: dict[str, Any] = {"name": "design", "type": "categorical", "values": ["as built"]}
@@ -32,5 +33,4 @@ def fidelity(method: object, epochs: int) -> dict[str, Any]:
 
 def guide(task: dict[str, Any], facts: Facts, means: Means) -> Guidance:
     first: list[Params] = [{"rate": 1.0}] if task["method"] in SHARING else []
-    share = 0.3 if task.get("sparsity") else 0.05  # the finish trains a sparse network further
-    return Guidance(first, reserve=10 + share * (means.seconds or 0))
+    return Guidance(first, reserve=3.5 + min(0.02 * (means.seconds or 0), 30))

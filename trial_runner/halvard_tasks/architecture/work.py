@@ -3,23 +3,28 @@
 from __future__ import annotations
 
 import gc
+import random
 import time
 from pathlib import Path
 
 import torch
+from torch import nn
 
 from halvard_tasks.architecture import export, images, proxies, sharing, spaces, store
 from halvard_tasks.architecture.attempt import Attempt
-from halvard_tasks.architecture.choices import fixed, menu
+from halvard_tasks.architecture.choices import fixed, menu, random_design
+from halvard_tasks.architecture.data import Split
 from halvard_tasks.architecture.devices import best_device
 from halvard_tasks.architecture.finish import finish
 from halvard_tasks.architecture.hardware import table
+from halvard_tasks.architecture.limits import Limits
 from halvard_tasks.contract import Facts, Orders, Survey, TaskError
 from halvard_trial import Trial
 
 __all__ = ["attempt", "finish", "measure", "survey"]
 
-MOST_SCREENED, USUAL_TRIALS = 16, 12  # a third of the trials are screened designs
+MOST_FIRST, USUAL_TRIALS = 16, 12  # a third of the trials are designs that are chosen here
+CANDIDATES = 5  # drawn for each of those
 SHORTEST_TRIAL = 5  # seconds
 
 
@@ -39,19 +44,12 @@ def survey(orders: Orders) -> Survey:
     facts: Facts = {**counts, "classes": classes, "channels": channels, "height": height, "width": width}
     torch.manual_seed(orders.seed)
     supernet = spaces.build(task["space"], data.shape, classes)
-    choices = menu(supernet)
     if task["space"] not in spaces.SPACES:  # better heard now than after a training
-        export.program(fixed(supernet, {name: options[0] for name, options in choices.items()}), data.shape)
-    if task["method"] in sharing.METHODS:
-        return Survey(facts)
-    if not task.get("screen"):
-        return Survey(facts, choices)
-    count = min(MOST_SCREENED, max(2, (orders.means.trials or USUAL_TRIALS) // 3))
-    first = proxies.screen(supernet, data.train, task["screen"], count, orders.seed)
-    return Survey(facts, choices, [{**design} for design in first])
+        export.program(fixed(supernet, {name: options[0] for name, options in menu(supernet).items()}), data.shape)
+    return _with_designs(facts, orders, supernet, data.train)
 
 
-def measure(orders: Orders) -> Facts:
+def measure(orders: Orders) -> Survey:
     data, hardware = images.load(orders.folder), orders.task["hardware"]
     supernet = spaces.build(orders.task["space"], data.shape, len(data.classes))
     device = best_device() if hardware["gpus"] else torch.device("cpu")
@@ -61,7 +59,22 @@ def measure(orders: Orders) -> Facts:
     found.save(orders.folder / store.TABLE)
     least, most = (found.fixed_ms + sum(pick(each.values()) for each in found.options.values()) for pick in (min, max))
     print(f"On {found.hardware}, a batch of {found.batch} takes {least:.3g} to {most:.3g} ms.", *found.notes, sep="\n")
-    return {"least_latency_ms": least, "most_latency_ms": most}
+    return _with_designs({"least_latency_ms": least, "most_latency_ms": most}, orders, supernet, data.train)
+
+
+def _with_designs(facts: Facts, orders: Orders, supernet: nn.Module, train: Split) -> Survey:
+    """The first designs keep to the limits, which a sampler would otherwise spend its trials on finding."""
+    (limits := Limits(orders, supernet)).check()
+    if orders.task["method"] in sharing.METHODS:
+        return Survey(facts)
+    choices, proxy, rng = menu(supernet), orders.task.get("screen"), random.Random(orders.seed)
+    if not (proxy or limits):
+        return Survey(facts, choices)
+    count = min(MOST_FIRST, max(2, (orders.means.trials or USUAL_TRIALS) // 3))
+    drawn = (limits.within(random_design(choices, rng)) for _ in range(count * CANDIDATES))
+    first = list({tuple(design.values()): design for design in drawn}.values())
+    first = proxies.screen(supernet, train, proxy, first) if proxy else first
+    return Survey(facts, choices, [{**design} for design in first[:count]])
 
 
 def attempt(orders: Orders, trial: Trial) -> None:

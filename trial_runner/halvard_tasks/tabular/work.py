@@ -61,16 +61,11 @@ def finish(orders: Orders) -> Facts:
     results = [replace(store.read(directory / store.RESULT), directory=directory) for directory in saved]
     results.sort(key=lambda result: result.metrics["loss"])
     candidates = sorted(results, key=lambda r: any(r.metrics.get(name, 0) > most for name, most in limits.items()))
-    try:
+    with model_file.replacing(orders.output):
         if not results:
             raise TaskError("budget: no model could be trained in the time; give it more.")
         rounds = policy.plan(orders.task, table.facts, orders.means).rounds
         ensemble = Assembly(table, rest, candidates[:MOST_CANDIDATES], limits, rounds).build()
-    except TaskError as error:
-        if not orders.output.is_file():
-            raise
-        aside = orders.output.replace(orders.output.with_name(f"{orders.output.name}.previous"))
-        raise TaskError(f"{error} The earlier model is now {aside.name}.") from error
     found = ensemble.metrics | _test(ensemble.model, rest, orders)
     model_file.save(orders.output, ensemble.model, report.full(table, rest, ensemble, results, found, limits))
     print(report.summary(table, ensemble, results, found))

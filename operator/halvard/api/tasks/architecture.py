@@ -66,7 +66,7 @@ class Architecture(Image):
     screen: Literal["synflow", "naswot"] | None = None
     """A proxy that scores untrained designs. The best by it are tried first."""
     sparsity: Positive | None = None
-    """The share of the winner's weights to prune."""
+    """The share of weights to prune from each network that trains to the end."""
     hardware: Hardware | None = None
     epsilon: Annotated[float, Schema(minimum=0, exclusiveMinimum=True, maximum=1)] = 2 / 255
     """How far the attack behind `adversarial_accuracy` may move a pixel, where white is 1."""

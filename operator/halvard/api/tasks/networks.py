@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from halvard.api.rules import Check, Problem, Rule, suggest
+from halvard.api.tasks.architecture import Architecture
 from halvard_tasks.architecture.space import ACROSS_TRIALS, METRICS, SHARING
 
 if TYPE_CHECKING:
@@ -41,6 +42,14 @@ def _unknown_metrics(spec: "StudySpec") -> Iterator[Problem]:
             if goal.metric not in METRICS:
                 remedy = suggest(goal.metric, METRICS, f"use any of {', '.join(METRICS)}")
                 yield Problem(f"{field}[{index}].metric", f"{goal.metric} is not one that this task reports; {remedy}")
+
+
+def _idle_attack(spec: "StudySpec") -> Iterator[Problem]:
+    metrics = {goal.metric for goal in (*spec.objectives, *(spec.constraints or []))}
+    task = spec.task and spec.task.architecture
+    if task and task.epsilon != Architecture.model_fields["epsilon"].default and "adversarial_accuracy" not in metrics:
+        remedy = "remove it, or make that an objective or a constraint"
+        yield Problem("task.architecture.epsilon", f"is only for adversarial_accuracy; {remedy}")
 
 
 _EVERY = ["auto", *ACROSS_TRIALS, *SHARING]
@@ -82,6 +91,7 @@ RULES = (
         "self.search.scheduler in ['auto', 'none']",
         lambda spec: spec.search.scheduler in ("auto", "none"),
     ),
+    Check("task.architecture.epsilon", "needs adversarial_accuracy as an objective or a constraint", _idle_attack),
     _needs_parameters("handPicked", "hand_picked"),
     _needs_parameters("forbidden", "forbidden"),
     _needs_parameters("warmStart", "warm_start"),

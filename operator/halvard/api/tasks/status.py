@@ -24,7 +24,7 @@ class TaskStatus(Model):
     choices: list[ChoicePoint] | None = None
     """The choices that were found in a space of networks, in the network's order."""
     screened: list[list[int]] | None = None
-    """The designs that a proxy picked to be tried first, each as the index of its option at every choice."""
+    """The designs that are tried first, each as the index of its option at every choice."""
     hardware: dict[str, float] | None = None
     """What was measured on the hardware that will serve the model."""
     notes: str | None = None

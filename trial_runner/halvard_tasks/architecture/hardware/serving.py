@@ -40,7 +40,7 @@ def serving(threads: int, keep_memory: bool = True) -> Iterator[None]:
 
 def pixels(shape: Shape, batch: int, device: torch.device) -> Tensor:
     noise = torch.rand(batch, *shape, generator=torch.Generator().manual_seed(0))
-    return noise.to(device).contiguous(memory_format=torch.channels_last)
+    return noise.to(device).clone(memory_format=torch.channels_last)
 
 
 def exported(network: nn.Module, shape: Shape, device: torch.device) -> nn.Module:

@@ -52,7 +52,14 @@ class Search(ABC):
     EDGES: ClassVar[int | None] = None  # how many edges into each node of a cell the winner keeps
 
     def __init__(
-        self, supernet: nn.Module, data: Data, epochs: int, seed: int, rate: float = 1.0, latency: Latency | None = None
+        self,
+        supernet: nn.Module,
+        data: Data,
+        epochs: int,
+        seed: int,
+        rate: float = 1.0,
+        latency: Latency | None = None,
+        flip: bool = False,
     ) -> None:
         self.menu = menu(supernet)
         if not self.menu:
@@ -64,7 +71,7 @@ class Search(ABC):
         self._table = latency.table(self.menu) if latency else torch.zeros_like(self._padding)
         self.supernet = routed(supernet, self._route)
         train, self._held_out = self._splits(data)
-        self._trainer = Trainer(self.supernet, train, epochs, seed, WEIGHT_RATE, after_step=self._after_step)
+        self._trainer = Trainer(self.supernet, train, epochs, seed, WEIGHT_RATE, after_step=self._after_step, flip=flip)
         self._batch = batch_size(train)
         self._steps, self._step = max(1, len(train) // self._batch), 0
         self._warm_up = int(WARM_UP * epochs * self._steps)
