@@ -39,7 +39,7 @@ def errors(name: str, count: int, seed: int) -> dict:
     for batch in BATCHES:
         measured = table.measure(supernet, SHAPE, batch, CPU, 1)
         predicted = np.array([measured.latency_ms(design) for design in designs])
-        real = clocked(programs, batch, 40 if batch == 1 else 4)
+        real = clocked(programs, batch, 100 if batch == 1 else 40)
         usual = clocked(programs, batch, 5 if batch == 1 else 3, keep_memory=False)
         error, usual_error = (100 * abs(predicted / times - 1) for times in (real, usual))
         rows[f"{name}, batch {batch}"] = {

@@ -117,8 +117,7 @@ def test_an_evicted_trial_repeats_no_epoch_and_ends_as_it_would_have(tmp_path, m
 
 def test_each_wanted_metric_is_reported_at_each_step_and_a_design_beyond_a_limit_is_not_trained(tmp_path, monkeypatch):
     wanted = ["accuracy", "loss", "latency_ms", "model_mb", "energy_j", "adversarial_accuracy"]
-    measure = work.table.measure
-    monkeypatch.setattr(work.table, "measure", lambda *given: measure(*given, seconds=0.05))
+    monkeypatch.setattr(work.table, "SECONDS", 0.05)
     orders, _ = study(tmp_path, wanted, {"model_mb": 0.00435})
     facts = work.measure(orders).facts
     reports = run(orders, {"conv": "thin"})

@@ -55,7 +55,8 @@ def measure(orders: Orders) -> Survey:
     device = best_device() if hardware["gpus"] else torch.device("cpu")
     if hardware["gpus"] and device.type == "cpu":
         print("Warning: hardware.gpus is 1, but torch finds no GPU here, so the latencies are the CPU's.")
-    found = table.measure(supernet, data.shape, hardware["batch"], device, hardware["threads"])
+    seconds = min(table.SECONDS, orders.seconds_left / 10)
+    found = table.measure(supernet, data.shape, hardware["batch"], device, hardware["threads"], seconds)
     found.save(orders.folder / store.TABLE)
     least, most = (found.fixed_ms + sum(pick(each.values()) for each in found.options.values()) for pick in (min, max))
     print(f"On {found.hardware}, a batch of {found.batch} takes {least:.3g} to {most:.3g} ms.", *found.notes, sep="\n")

@@ -26,6 +26,7 @@ from halvard_tasks.contract import TaskError
 from halvard_trial.energy import Meter
 
 FORMAT = 1
+SECONDS = 10  # a shared machine has slow spells of several
 FEWEST_ROUNDS = 4
 EXPORTED = 3  # designs
 
@@ -69,7 +70,7 @@ class LatencyTable:
 
 
 def measure(
-    supernet: nn.Module, shape: Shape, batch: int, device: torch.device, threads: int, seconds: float = 3
+    supernet: nn.Module, shape: Shape, batch: int, device: torch.device, threads: int, seconds: float = SECONDS
 ) -> LatencyTable:
     """The designs take turns for `seconds`, so that a slow spell falls on all alike. `supernet` is left as it was."""
     gpu: Any = torch.cuda.get_device_properties(device) if device.type == "cuda" else None
