@@ -400,6 +400,40 @@ spec:
                     fieldPath: .folder
                 maxItems: 16
                 description: Earlier studies to start from. Their space may differ.
+              preferences:
+                type: array
+                items:
+                  type: object
+                  description: One answer to "which of these is better?". Each side is one trade-off, or a front
+                    of several.
+                  properties:
+                    prefer:
+                      type: array
+                      items:
+                        type: array
+                        items:
+                          type: number
+                        minItems: 2
+                        maxItems: 4
+                      minItems: 1
+                      maxItems: 32
+                      description: The better side. A trade-off has a value for each objective, in their order.
+                    over:
+                      type: array
+                      items:
+                        type: array
+                        items:
+                          type: number
+                        minItems: 2
+                        maxItems: 4
+                      minItems: 1
+                      maxItems: 32
+                      description: The worse side.
+                  required:
+                  - prefer
+                  - over
+                maxItems: 128
+                description: With several objectives, answers from which the search learns what to aim for.
               fidelity:
                 type: object
                 description: A resource that can be cut short, such as epochs, so that poor trials stop early.
@@ -509,6 +543,7 @@ spec:
                     - evolution
                     - qlearning
                     - reinforce
+                    - llm
                     description: What chooses the settings.
                     default: auto
                   scheduler:
@@ -1458,6 +1493,25 @@ spec:
                 - rule: '[has(self.tabular), has(self.forecasting), has(self.architecture), has(self.image)].exists_one(given,
                     given)'
                   message: needs exactly one of tabular, forecasting, architecture, image
+              energy:
+                type: object
+                description: What turns a trial's energy into emissions.
+                properties:
+                  gramsPerKwh:
+                    type: number
+                    minimum: 0
+                    exclusiveMinimum: true
+                    description: The CO2 that the grid emits. The default is the world's average.
+                    default: 475
+              llm:
+                type: object
+                description: An OpenAI-compatible endpoint.
+                properties:
+                  model:
+                    type: string
+                    description: The model's name there.
+                required:
+                - model
             required:
             - budget
           status:

@@ -105,6 +105,10 @@ spec:
                 required:
                 - trial
                 - step
+              origin:
+                type: string
+                description: 'Under sampler `llm`: `llm` if the model proposed it, or else why the default sampler
+                  did.'
             required:
             - number
             - params

@@ -13,7 +13,7 @@ from halvard.api.schema import Node, schema_of
 from halvard.api.spec import StudySpec
 from halvard.api.study import Study
 
-LIVE = ("objectives.goal", "handPicked", "budget", "parallelism", "suspend", "publish")
+LIVE = ("objectives.goal", "handPicked", "preferences", "budget", "parallelism", "suspend", "publish", "energy", "llm")
 SPACE = ("parameters", "forbidden", "constraints")  # trials that still fit are kept
 PROGRAM = ("trial", "task", "fidelity", "instances")  # `revisions` tells which changes to these start a revision
 EDITABLE = (*LIVE, *PROGRAM)

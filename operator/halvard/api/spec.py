@@ -4,14 +4,19 @@ from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
-from halvard.api import conditions, goals, knowledge, limits, methods, substitution, tasks, template
+from halvard.api import conditions, goals, knowledge, language, limits, methods, substitution, tasks, template
 from halvard.api.base import Model, Name, ObjectName, Positive
 from halvard.api.duration import Duration, duration_rule
+from halvard.api.energy import RULES as ENERGY_RULES
+from halvard.api.energy import EnergySettings
 from halvard.api.forbidden import RULES as FORBIDDEN_RULES
 from halvard.api.forbidden import Forbidden
 from halvard.api.goals import Constraint, Objective
 from halvard.api.knowledge import HandPicked, WarmStart
+from halvard.api.language import LanguageModel
 from halvard.api.parameters import Choices, Parameter
+from halvard.api.preferences import RULES as PREFERENCE_RULES
+from halvard.api.preferences import Preference
 from halvard.api.rules import Rule, Schema
 from halvard.api.tasks import Task
 from halvard.api.template import TrialTemplate
@@ -96,6 +101,7 @@ class SearchSettings(Model):
         "evolution",
         "qlearning",
         "reinforce",
+        "llm",
     ] = "auto"
     """What chooses the settings."""
     scheduler: Literal[
@@ -195,6 +201,8 @@ class StudySpec(Model):
     """Settings to try before any other, and to train in full. Parameters that one leaves out are drawn."""
     warm_start: Annotated[list[WarmStart], Schema(maxItems=16)] | None = None
     """Earlier studies to start from. Their space may differ."""
+    preferences: Annotated[list[Preference], Schema(maxItems=128)] | None = None
+    """With several objectives, answers from which the search learns what to aim for."""
     fidelity: Fidelity | None = None
     instances: Instances | None = None
     search: SearchSettings = Field(default_factory=SearchSettings)
@@ -207,6 +215,8 @@ class StudySpec(Model):
     publish: Publish | None = None
     trial: TrialTemplate | None = None
     task: Task | None = None
+    energy: EnergySettings | None = None
+    llm: LanguageModel | None = None
 
     rules = (
         Rule(
@@ -262,6 +272,9 @@ class StudySpec(Model):
         *knowledge.RULES,
         *substitution.RULES,
         *limits.RULES,
+        *PREFERENCE_RULES,
+        *ENERGY_RULES,
+        *language.RULES,
     )
 
     @model_validator(mode="before")

@@ -36,6 +36,8 @@ class TrialSpec(Model):
     bracket: int | None = None
     """The group of trials that it competes with, under `halving`, `hyperband` and `pbt`."""
     parent: Parent | None = None
+    origin: str | None = None
+    """Under sampler `llm`: `llm` if the model proposed it, or else why the default sampler did."""
 
 
 class Rung(Model):

@@ -2,23 +2,14 @@
 
 import io
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 import click
 
-from halvard.cli import task_commands
+from halvard.cli import dashboard_commands, draft_commands, explain_commands, steer_commands, task_commands
 from halvard.cli.errors import Commands
 from halvard.cli.imports import imports
-from halvard.cli.options import output_option
-
-Command = Callable[..., None]
-
-
-def study_argument(command: Command) -> Command:
-    command = click.option("--context", help="The kubeconfig context to use.")(command)
-    command = click.option("-n", "--namespace", help="The study's namespace. The default is the context's.")(command)
-    return click.argument("study")(command)
+from halvard.cli.options import output_option, study_argument
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -34,6 +25,11 @@ def main() -> None:
 
 for each in (imports, task_commands.fit, task_commands.predict, task_commands.leaderboard, task_commands.export):
     main.add_command(each)
+
+
+for group in (dashboard_commands, draft_commands, explain_commands, steer_commands):
+    for each in group.COMMANDS:
+        main.add_command(each)
 
 
 @main.command()

@@ -43,6 +43,7 @@ class Record:
     floor: Number | None = None
     bracket: int | None = None
     parent: Parent | None = None
+    origin: str | None = None
     phase: Phase = "Running"
     cause: Cause | None = None
     attempt: int = 1
@@ -82,6 +83,7 @@ class Record:
             floor=self.floor,
             bracket=self.bracket,
             parent=self.parent,
+            origin=self.origin,
         )
 
     def status(self) -> TrialStatus:
@@ -112,6 +114,7 @@ class Record:
             floor=trial.spec.floor,
             bracket=trial.spec.bracket,
             parent=trial.spec.parent,
+            origin=trial.spec.origin,
             seconds=status.seconds,
             phase=status.phase,
             cause=Cause(status.reason, status.message or "") if status.reason else None,

@@ -40,6 +40,8 @@ class Homework:
     opening: Opening
     ideas: Iterable[Params] | None = None
     converged: bool = False
+    advice: Params | None = None  # a setting from outside the search, which goes before the ideas
+    origin: str | None = None  # who gave it, or why there is none
 
 
 class Search:
@@ -93,7 +95,7 @@ class Search:
                 self._planner.converged = True
                 self._settle()
                 return self.ask()
-            trial = self._new_trial(homework.ideas)
+            trial = self._new_trial(homework)
             self._drop_losers()
         return self._runs.job(trial)
 
@@ -212,17 +214,20 @@ class Search:
         done = partial(Homework, self.next_trial, opening)
         return partial(on_one_thread, lambda: done(ideas() if ideas else None, bool(converged and converged())))
 
-    def _new_trial(self, ideas: Iterable[Params] | None) -> Record:
+    def _new_trial(self, homework: Homework) -> Record:
         sampler, request, full = self._sampler, self._request(), self.scheduler.full
-        opening = Opening(full, floor=full)
+        opening, origin = Opening(full, floor=full), None
         if not (params := sampler.first_fit(self._knowledge.picked(request.rng))):
             opening = self.scheduler.opening()
         if not (params := params or opening.params):
-            ideas = sampler.candidates(request) if ideas is None else ideas
+            params, origin = sampler.first_fit(filter(None, [homework.advice])), homework.origin
+            origin = "The proposal was tried already, or is forbidden." if homework.advice and not params else origin
+        if not params:
+            ideas = sampler.candidates(request) if homework.ideas is None else homework.ideas
             params = sampler.first_fit(chain(self._knowledge.guesses(request.rng), ideas, sampler.spares(request.rng)))
         assert params is not None
         trial = Record(self.next_trial, params, opening.resource, opening.resource, opening.floor, opening.bracket)
-        trial.parent = opening.parent
+        trial.parent, trial.origin = opening.parent, origin
         trial.start = trial.inherited
         self.history.add(trial)
         self.next_trial += 1

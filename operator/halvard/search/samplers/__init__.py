@@ -28,6 +28,7 @@ SAMPLERS: dict[str, type[Sampler]] = {
     "bohb": BOHB,
     "priorband": PriorBand,
     "gp": GP,
+    "llm": GP,  # the search has no network, so the loop asks the model; this stands in when that fails
 }
 
 __all__ = ["SAMPLERS", "Learner", "Sampler"]

@@ -1,0 +1,5 @@
+"""`ui` and `report`."""
+
+import click
+
+COMMANDS: list[click.Command] = []

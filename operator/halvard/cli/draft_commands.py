@@ -1,0 +1,5 @@
+"""`draft`."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,1 @@
+"""Proposes a Study for a training script."""

@@ -1,0 +1,1 @@
+"""What a study's trials show. It reads no file and asks no cluster."""
