@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 from halvard.api.manifest import read_study
 from halvard.api.validation import cluster_problems
+from halvard.api.writing import to_yaml
 from halvard.katib.importer import convert_all
 from halvard.katib.reading import read_objects
-from halvard.katib.writing import to_yaml
 from tests.katib.experiments import algorithm, experiment, imported, job, listed, ranged, refusal, trial
 
 BODY = experiment(parameters=[listed("x", "naïve", "0.10")])

@@ -5,12 +5,12 @@ import sys
 import click
 
 from halvard.api.validation import InvalidStudyError
+from halvard.api.writing import to_yaml
 from halvard.cli.errors import BAD_INPUT, BadInputError
 from halvard.cli.terminal import plain
 from halvard.katib.experiment import Data
 from halvard.katib.importer import convert_all
 from halvard.katib.reading import MAX_BYTES, read_objects
-from halvard.katib.writing import to_yaml
 
 
 def import_katib(paths: tuple[str, ...]) -> None:

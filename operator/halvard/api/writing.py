@@ -1,5 +1,6 @@
 """A Study as YAML that people can read, and that means the same to kubectl as to us."""
 
+import io
 import re
 from typing import Any
 
@@ -7,7 +8,6 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from halvard.api import scalars
-from halvard.katib.experiment import Data
 
 _ONE_LINE = 90  # characters in a list or map that is written in brackets
 _ALWAYS_BLOCKS = ("metadata", "spec", "trial")
@@ -47,7 +47,7 @@ def _list(dumper: _Dumper, items: list[Any]) -> Node:
     return _lay_out(node, node.value)
 
 
-def _map(dumper: _Dumper, fields: Data) -> Node:
+def _map(dumper: _Dumper, fields: dict[str, Any]) -> Node:
     node = dumper.represent_dict(fields)
     for key, value in node.value:
         if key.value in _ALWAYS_BLOCKS and isinstance(value, MappingNode):
@@ -60,5 +60,13 @@ _Dumper.add_representer(list, _list)
 _Dumper.add_representer(dict, _map)
 
 
-def to_yaml(studies: list[Data]) -> str:
+def to_yaml(studies: list[dict[str, Any]]) -> str:
     return yaml.dump_all(studies, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**30)
+
+
+def on_one_line(value: object) -> str:
+    """For a manifest that is laid out by hand, to hold comments."""
+    node = _Dumper(io.StringIO(), sort_keys=False).represent_data([value])
+    assert isinstance(node, SequenceNode)
+    node.flow_style = True
+    return str(yaml.serialize(node, Dumper=_Dumper, allow_unicode=True, width=2**30)).strip()[1:-1]
