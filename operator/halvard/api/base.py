@@ -1,6 +1,8 @@
 """What every resource shares."""
 
-from collections.abc import Iterable
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
@@ -38,6 +40,18 @@ Positive = Annotated[Number, Schema(minimum=0, exclusiveMinimum=True)]
 def is_among(value: Value, values: Iterable[Value]) -> bool:
     """Python holds True equal to 1, and a study does not."""
     return any(value == other and isinstance(value, bool) == isinstance(other, bool) for other in values)
+
+
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """For building thousands of models, which make no cycles, but which the collector would search again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class Model(BaseModel):

@@ -68,9 +68,9 @@ def validate(files: tuple[Path, ...], cluster: bool, log: Path | None) -> None:
 @output_option
 def trials(study: str, namespace: str | None, context: str | None, output: str) -> None:
     """List a study's trials."""
-    from halvard.cli import queries, sources
+    from halvard.cli import queries
 
-    with sources.open_source(study, namespace, context) as source:
+    with queries.opened(study, namespace, context) as source:
         queries.trials(source, output)
 
 
@@ -79,9 +79,9 @@ def trials(study: str, namespace: str | None, context: str | None, output: str) 
 @output_option
 def best(study: str, namespace: str | None, context: str | None, output: str) -> None:
     """Show the best trial that was trained to the end."""
-    from halvard.cli import queries, sources
+    from halvard.cli import queries
 
-    with sources.open_source(study, namespace, context) as source:
+    with queries.opened(study, namespace, context) as source:
         queries.best(source, output)
 
 
@@ -90,9 +90,9 @@ def best(study: str, namespace: str | None, context: str | None, output: str) ->
 @output_option
 def status(study: str, namespace: str | None, context: str | None, output: str) -> None:
     """Show how a study is going."""
-    from halvard.cli import queries, sources
+    from halvard.cli import queries
 
-    with sources.open_source(study, namespace, context) as source:
+    with queries.opened(study, namespace, context) as source:
         queries.status(source, output)
 
 
@@ -105,9 +105,9 @@ def logs(study: str, namespace: str | None, context: str | None, trial: int | No
 
     TRIAL is its number. The default is the newest trial that is running, or else the newest.
     """
-    from halvard.cli import queries, sources
+    from halvard.cli import queries
 
-    with sources.open_source(study, namespace, context) as source:
+    with queries.opened(study, namespace, context) as source:
         queries.logs(source, trial, follow)
 
 

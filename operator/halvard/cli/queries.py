@@ -1,5 +1,8 @@
 """The commands that only read: `trials`, `best`, `status` and `logs`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import click
 
 from halvard.api import results
@@ -7,8 +10,17 @@ from halvard.api.searched import searched_spec
 from halvard.api.trial import Trial
 from halvard.cli import exports, tables
 from halvard.cli.errors import BadInputError, NoResultError
-from halvard.cli.sources import Source
 from halvard.cli.terminal import Terminal, plain
+from halvard.studies import Source, StudyError, open_study
+
+
+@contextmanager
+def opened(study: str, namespace: str | None, context: str | None) -> Iterator[Source]:
+    """Whatever goes wrong with the study ends the command with a sentence."""
+    try:
+        yield open_study(study, namespace, context)
+    except StudyError as error:
+        raise BadInputError(str(error)) from error
 
 
 def trials(source: Source, output: str) -> None:
