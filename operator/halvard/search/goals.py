@@ -7,6 +7,8 @@ from halvard.api.spec import StudySpec
 Metrics = dict[str, float]
 Standing = tuple[float, ...]  # lower is better
 
+LARGEST = 1e150
+
 
 class Goals:
     def __init__(self, spec: StudySpec) -> None:
@@ -48,4 +50,4 @@ class Goals:
 
 def _bounded(value: float) -> float:
     """Programs report the largest float to mean "hopeless", and its square would overflow."""
-    return math.copysign(1e150, value) if abs(value) > 1e150 else value
+    return math.copysign(LARGEST, value) if abs(value) > LARGEST else value

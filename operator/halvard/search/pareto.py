@@ -7,6 +7,9 @@ from halvard.search.dimensions import Array
 
 Lines = NDArray[np.intp]
 
+AUGMENT = 0.05
+LONGEST_FRONT = {2: 64, 3: 20, 4: 10}  # by the number of objectives, since the boxes below it multiply
+
 
 def front(losses: Array) -> Lines:
     """The lines that no other dominates, and of equal ones the first."""
@@ -62,6 +65,11 @@ def open_boxes(losses: Array, reference: Array) -> tuple[Array, Array]:
     return lower, upper
 
 
+def thinned_boxes(losses: Array, reference: Array) -> tuple[Array, Array]:
+    """The open boxes of a front, or of a part of it that spreads along a long one."""
+    return open_boxes(losses[spread(losses, LONGEST_FRONT[len(reference)])], reference)
+
+
 def hypervolume(losses: Array, reference: Array) -> float:
     ideal = np.minimum(losses.min(axis=0, initial=np.inf), reference)
     lower, upper = open_boxes(losses, reference)
@@ -70,4 +78,4 @@ def hypervolume(losses: Array, reference: Array) -> float:
 
 def chebyshev(losses: Array, weights: Array) -> Array:
     """ParEGO's one number for normalised losses (Knowles 2006)."""
-    return np.asarray((losses * weights).max(axis=-1) + 0.05 * (losses * weights).sum(axis=-1))
+    return np.asarray((losses * weights).max(axis=-1) + AUGMENT * (losses * weights).sum(axis=-1))

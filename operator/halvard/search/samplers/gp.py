@@ -33,7 +33,6 @@ FEW_IN_FULL = 7
 BOLDNESS = 0.9  # the share by which the uncertainty is widened, at the start
 JUMPS = 0.25  # the share of a long study's trials that redraw one parameter of the leader
 HASTE = 0.5  # the power of a trial's time by which its promise is divided, at the start
-LONGEST_FRONT = {2: 64, 3: 20, 4: 10}  # by the number of objectives, since the boxes below it multiply
 
 
 class GP(Learner):
@@ -176,7 +175,7 @@ def _hypervolume_gain(models: list[Model], tried: Array, rung: int, boldness: fl
     believed = np.column_stack([model.mean(tried) for model in models])
     front = believed[pareto.front(believed)]
     reference = front.max(axis=0) + np.maximum(0.2 * np.ptp(front, axis=0), 0.3)
-    boxes = pareto.open_boxes(front[pareto.spread(front, LONGEST_FRONT[len(models)])], reference)
+    boxes = pareto.thinned_boxes(front, reference)
 
     def gain(rows: Array) -> Array:
         means, deviations = np.transpose([model.predict(rows, rung) for model in models], (1, 2, 0))
