@@ -254,7 +254,7 @@ BAD: dict[str, Bad] = {
     "negative-seed": Bad({"search.seed": -1}, "search.seed", "at least 0"),
     "huge-seed": Bad({"search.seed": 2**64}, "search.seed", "too large"),
     "no-budget": Bad({"budget": None}, "budget", "required"),
-    "no-limit": Bad({"budget": {"failedTrials": 3}}, "budget", "trials, fullTrainings or duration"),
+    "no-limit": Bad({"budget": {"failedTrials": 3}}, "budget", "trials, fullTrainings, duration or joules"),
     "no-trials": Bad({"budget.trials": 0}, "budget.trials", "at least 1"),
     "half-a-trial": Bad({"budget.trials": 2.5}, "budget.trials", "whole"),
     "days": Bad({"budget.duration": "2d"}, "budget.duration", "48h"),

@@ -22,6 +22,10 @@ PORT = 8479
 OLD_PYTHON = 86  # the worker's exit code where Python is too old for it
 TERM_HEADER = "Halvard-Term"
 TOKEN_HASH_VARIABLE = "HALVARD_TOKEN_SHA256"
+TRAINING_JOULES = "training_joules"  # a metric that Halvard supplies, and no program need
+ESTIMATE = "estimate"  # the source of energy that no counter gave
+WATTS_A_CORE = 10  # for the estimate: a server's rated power, divided by its cores
+WATTS_A_GPU = 300
 
 Value = bool | int | float | str
 
@@ -58,6 +62,10 @@ class Assignment:
     grace: float | None = None  # seconds that it has to end in once it is asked to, if not the usual five
     task: dict[str, Any] = field(default_factory=dict)  # for a built-in trainer
     prints_per_step: int | None = None  # how often earlier trials printed the objective in each step
+    has_gpus: bool = False  # the study asks for some, so those in sight are its own
+    watts_a_core: float = WATTS_A_CORE
+    watts_a_gpu: float = WATTS_A_GPU
+    reports_energy: bool = False  # add TRAINING_JOULES, for this run so far, to each point with the first objective
 
 
 @dataclass(frozen=True)
@@ -86,6 +94,8 @@ class Result:
     used: bool = False  # its process (for a command, its worker) had run another trial before
     prints_per_step: int | None = None
     findings: str = ""  # from a built-in trainer: JSON for what is not a number
+    joules: float = 0.0
+    energy_source: str = ""  # any of NVML, RAPL and estimate, joined by +; empty if no worker measured the run
 
 
 @dataclass(frozen=True)

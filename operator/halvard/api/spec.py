@@ -150,6 +150,9 @@ class Budget(Model):
     """How much resource to spend, in units of `fidelity.max`."""
     duration: Duration | None = None
     """How long to run, such as `2h`. Trials still running then are stopped. Time spent suspended does not count."""
+    joules: Positive | None = None
+    """How much energy to spend; a kWh is 3600000. Runs are planned by what earlier ones used, and none is cut short
+    for it, so it can be overshot."""
     failed_trials: Count | None = None
     """The study fails when this many trials have. Unset, it fails after five failures with no success."""
     until_converged: Convergence | None = None
@@ -157,9 +160,9 @@ class Budget(Model):
     rules = (
         Rule(
             "",
-            "needs a limit; give trials, fullTrainings or duration",
-            "has(self.trials) || has(self.fullTrainings) || has(self.duration)",
-            lambda budget: (budget.trials, budget.full_trainings, budget.duration) != (None, None, None),
+            "needs a limit; give trials, fullTrainings, duration or joules",
+            "has(self.trials) || has(self.fullTrainings) || has(self.duration) || has(self.joules)",
+            lambda budget: {budget.trials, budget.full_trainings, budget.duration, budget.joules} != {None},
         ),
         Rule(
             "trials",

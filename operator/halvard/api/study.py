@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from halvard.api.base import Metadata, Model, Params
+from halvard.api.energy import EnergyStatus
 from halvard.api.rules import Rule
 from halvard.api.spec import StudySpec
 from halvard.api.tasks import TaskStatus
@@ -100,6 +101,7 @@ class StudyStatus(Model):
     """The number that the next new trial gets."""
     full_trainings: float = 0
     """The resource spent, in units of `fidelity.max`."""
+    energy: EnergyStatus | None = None
     active_seconds: float = 0
     """How long the study has run, which `budget.duration` limits."""
     previous_seconds: float | None = None

@@ -93,6 +93,10 @@ class TrialStatus(Model):
     """When it ended."""
     seconds: float = 0
     """How long its runs have taken together."""
+    joules: float = 0
+    """The energy that its runs have used together."""
+    energy_source: str | None = None
+    """Where that figure came from: any of `NVML`, `RAPL` and `estimate`, joined by `+`."""
     output: str | None = None
     """The end of its output."""
 

@@ -87,6 +87,8 @@ def show_status(terminal: Terminal, study: Study) -> None:
     if status.strategy:
         rows.append(("Strategy", status.strategy))
     rows += [("Trials", text.counts(status.trials)), ("Time", text.duration(status.active_seconds))]
+    if status.energy:
+        rows.append(("Energy", status.energy.words))
     if status.set_aside:
         rows.append(("Set aside", f"{status.set_aside} of these, for no longer fitting the spec"))
     if status.best:

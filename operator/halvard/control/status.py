@@ -1,5 +1,6 @@
 """The Study's status. Helm and Flux read `Ready` and `Stalled`; `Complete` and `Failed` mean what a Job's do."""
 
+from halvard.api import energy
 from halvard.api.cause import Cause
 from halvard.api.study import Condition, StudyPhase, StudyStatus, TrialCounts
 from halvard.control.ledger import timestamp
@@ -31,6 +32,7 @@ def progress(old: StudyStatus, search: Search, revision: int, active_seconds: fl
         front=search.front if len(search.spec.objectives) > 1 else None,
         next_trial=search.next_trial,
         full_trainings=round(search.full_trainings, 3),
+        energy=energy.total(search.spec.energy, search.history.joules, search.history.energy_source),
         active_seconds=round(active_seconds, 3),
         previous_seconds=old.active_seconds if revision > old.revision else old.previous_seconds,
         conditions=old.conditions,

@@ -10,6 +10,7 @@ from typing import get_args
 import numpy as np
 
 from halvard.api.base import Number, Params
+from halvard.api.energy import joined
 from halvard.api.fit import fit_test
 from halvard.api.spec import StudySpec
 from halvard.api.trial import Phase, Trial
@@ -33,6 +34,8 @@ class History:
         self.waiting: dict[Number, Ranking] = defaultdict(lambda: Ranking(self.goals))  # the paused part of each rung
         self.finished = Ranking(self.goals)  # those that succeeded within the limits
         self.spent: float = 0
+        self.joules: float = 0
+        self.energy_source: str | None = None
         self.aside: Counter[Phase] = Counter()  # trials that no longer fit, of which only the cost is kept
         self.earlier = 0  # trials of earlier revisions
         self.changed: set[int] = set()
@@ -58,6 +61,7 @@ class History:
                 self.add(record)
             else:
                 self.aside[record.phase] += 1
+                self._count_energy(record.joules, record.energy_source)
                 self.spent += self.cost(record)
         self.changed.clear()
         return number + 1
@@ -111,14 +115,21 @@ class History:
 
     def add(self, trial: Record) -> None:
         self.records[trial.number] = trial
+        self._count_energy(trial.joules, trial.energy_source)
         self._tried.add(fingerprint(trial.params))
         if trial.bracket is not None:
             self.brackets[trial.bracket].append(trial)
         self._index(trial)
 
+    def charge_energy(self, trial: Record, joules: float, source: str) -> None:
+        """Says what a run has used, before it is ended."""
+        trial.joules, trial.energy_source = trial.joules + joules, joined([trial.energy_source, source])
+        self._count_energy(joules, source)
+        self.changed.add(trial.number)
+
     @contextmanager
     def editing(self, trial: Record) -> Iterator[None]:
-        """Every change to a record happens inside this, which keeps the indexes true."""
+        """Every other change to a record happens inside this, which keeps the indexes true."""
         del self.phases[trial.phase][trial.number]
         self.spent -= self.cost(trial)
         for ranking, metrics in self._places(trial):
@@ -127,6 +138,11 @@ class History:
             yield
         finally:
             self._index(trial)
+
+    def _count_energy(self, joules: float, source: str | None) -> None:
+        self.joules += joules
+        if source != self.energy_source:
+            self.energy_source = joined([self.energy_source, source])
 
     def _index(self, trial: Record) -> None:
         self.phases[trial.phase][trial.number] = trial

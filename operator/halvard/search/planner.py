@@ -59,14 +59,13 @@ class Planner:
                 yield Move(trial, level)
         yield from itertools.repeat(Move(None, self._scheduler.opening().resource), room)
         quiet = not (room or promoted or self._allowance.hurrying or history.active())
-        if (
-            owed
-            and quiet
-            and (
-                self._spare(owed, self.full) >= 0 or (not history.phases["Succeeded"] and self._allowance.resource > 0)
-            )
-        ):
+        if owed and quiet and (self._spare(owed, self.full) >= 0 or self._may_overspend()):
             yield Move(owed, self.full)
+
+    def _may_overspend(self) -> bool:
+        """For the sake of one full result. Energy is only forecast, so what was kept back of it may be gone."""
+        allowance = self._allowance
+        return not self._history.phases["Succeeded"] and (allowance.resource > 0 or bool(allowance.budget.joules))
 
     def _spare(self, trial: Record | None, level: Number) -> float:
         """What would be left after this run, and after either it or the leader had then trained in full."""

@@ -48,6 +48,8 @@ class Record:
     cause: Cause | None = None
     attempt: int = 1
     seconds: float = 0
+    joules: float = 0
+    energy_source: str | None = None
     start: int = 0  # where it was last paused, if it resumes
     resource: Number | None = None
     metrics: Metrics = field(default_factory=dict)
@@ -98,6 +100,8 @@ class Record:
             target=self.target,
             attempt=self.attempt,
             seconds=round(self.seconds, 3),
+            joules=round(self.joules, 6),
+            energy_source=self.energy_source,
             rungs=[Rung(resource=level, metrics=metrics) for level, metrics in self.rungs.items()],
             instances=self.instances or None,
             curve=Curve(steps=self.curve.steps, values=rounded) if rounded else None,
@@ -116,6 +120,8 @@ class Record:
             parent=trial.spec.parent,
             origin=trial.spec.origin,
             seconds=status.seconds,
+            joules=status.joules,
+            energy_source=status.energy_source,
             phase=status.phase,
             cause=Cause(status.reason, status.message or "") if status.reason else None,
             attempt=status.attempt,
