@@ -29,8 +29,8 @@ def _is_for_models(field: str, attribute: str, samplers: list[str]) -> Rule:
 
 
 SEARCH_RULES = (
-    _is_for_models("acquisition", "acquisition", ["gp", "forest"]),
-    _is_for_models("multiObjective", "multi_objective", ["gp"]),
+    _is_for_models("acquisition", "acquisition", ["gp", "forest", "llm"]),
+    _is_for_models("multiObjective", "multi_objective", ["gp", "llm"]),
     Rule(
         "population",
         "is only for sampler cmaes, nsga2 or evolution, or scheduler pbt; remove it, or choose one of them",

@@ -6,12 +6,15 @@ import signal
 from pathlib import Path
 
 from halvard.api.revisions import Revision
+from halvard.api.spec import StudySpec
 from halvard.api.study import Study, StudyStatus
 from halvard.cli import manifests, text
 from halvard.cli.errors import BAD_INPUT, FAILED, BadInputError, exit_code_for
 from halvard.cli.progress import progress
 from halvard.cli.tables import model_rows, show_best, show_front
 from halvard.cli.terminal import Terminal
+from halvard.control.assignment import fixed_env
+from halvard.language import client
 from halvard.local.archive import FolderArchive
 from halvard.local.claim import claim
 from halvard.local.environment import worker_environment, working_directory
@@ -30,8 +33,12 @@ def run(path: Path, directory: Path | None) -> int:
     try:
         if spec.task:
             require_libraries(task=spec.task.trainer)
+        if spec.search.sampler == "llm":
+            from halvard.language.adviser import endpoint_for
+
+            endpoint_for(spec)
         project = working_directory(spec.trial, path.parent)
-        launcher = LocalLauncher(spec, folder, project, worker_environment(spec, os.environ))
+        launcher = LocalLauncher(spec, folder, project, _environment(spec))
         archive = FolderArchive(path, folder)
         if spec.warm_start and not (folder.holds_study() and folder.study().status.next_trial):
             from halvard.local.runner import check_sources
@@ -39,7 +46,7 @@ def run(path: Path, directory: Path | None) -> int:
             asyncio.run(check_sources(spec, archive))
         with claim(folder, manifest) as study:
             status, stopped_by = _run_with_progress(terminal, study, folder, launcher, archive)
-    except LocalError as error:
+    except (LocalError, client.LanguageError) as error:
         raise BadInputError(str(error)) from error
 
     _conclude(terminal, status, folder)
@@ -48,6 +55,14 @@ def run(path: Path, directory: Path | None) -> int:
     if stopped_by and status.phase != "Succeeded":
         return exit_code_for(stopped_by)
     return FAILED if status.phase == "Succeeded" and not (status.best or (status.task and status.task.model)) else 0
+
+
+def _environment(spec: StudySpec) -> dict[str, str]:
+    """A trial that printed its environment would put the model's key in its log, so it has that only if it asks."""
+    environment = worker_environment(spec, os.environ)
+    if all(variable.name != client.KEY for variable in fixed_env(spec)):
+        environment.pop(client.KEY, None)
+    return environment
 
 
 def _run_with_progress(

@@ -27,6 +27,7 @@ from halvard.control.publisher import Publisher
 from halvard.control.run import Run
 from halvard.control.thinker import Thinker
 from halvard.control.threads import in_thread
+from halvard.language.adviser import Adviser
 from halvard.search import Search
 from halvard.search.endings import Ending
 
@@ -52,6 +53,7 @@ class StudyLoop:
         self._interrupted = False
         self._refusal: Cause | None = None  # why no worker can start
         self._prints_per_step: int | None = None
+        self._adviser: Adviser | None = None
 
     def update(self, study: Study) -> None:
         """Takes an edit to the fields that may change while trials run: see `edits.is_live`."""
@@ -77,6 +79,8 @@ class StudyLoop:
             self._tasks.create_task(self._keep_records(over))
             while await self._step():
                 await _within(TICK, self._wake)
+            if self._adviser:
+                self._adviser.dismiss()
             # The last status speaks of the spec as it is now, even if that is edited while it is written.
             study, ending = self._study, self._ending()
             over.set()
@@ -152,12 +156,16 @@ class StudyLoop:
         search = await in_thread(partial(self._new_search, spec, trials, past=known))
         for number in search.history.phases["Running"].keys() - adopted:
             search.repeat(number, Cause("WorkerGone", "Its worker was gone when the study was taken up again."))
-        self._search, self._thinker = search, Thinker(search, self._tasks)
+        if spec.search.sampler == "llm":
+            self._adviser = Adviser(search, self._tasks, self._wake.set, self._store.announce)
+        self._search, self._thinker = search, Thinker(search, self._tasks, self._adviser)
         self._ledger = Ledger(self._study.metadata, self._revision, search.history, self._store, trials)
 
     async def _step(self) -> bool:
         """Starts and stops what the state calls for. False once nothing is left running or to run."""
         self._wake.clear()
+        if self._adviser and not self._refusal:
+            self._refusal = self._adviser.obstacle
         if self._chore or (not self._stoppage() and self._chores.before_trials(self._study.spec)):
             return self._step_with_chore()
         self._place(None)
