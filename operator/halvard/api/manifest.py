@@ -22,8 +22,12 @@ _METADATA = (
 
 
 def read_study(path: Path) -> Study:
+    return parse_manifest(_content(path), str(path))
+
+
+def parse_manifest(content: bytes, source: str) -> Study:
     reader = Reader()
-    body = reader.read(_only_study(resources_in(_content(path), str(path)), path), "", 0)
+    body = reader.read(_only_study(resources_in(content, source), source), "", 0)
     refuse([*reader.problems, *_header_problems(body)])
     return parse_study(body)
 
@@ -90,7 +94,7 @@ def _resources(document: Node) -> list[Node]:
     return list(items.value) if kind_of(document).endswith("List") and isinstance(items, SequenceNode) else [document]
 
 
-def _only_study(resources: list[Node], path: Path) -> Node:
+def _only_study(resources: list[Node], path: str) -> Node:
     studies = [resource for resource in resources if kind_of(resource) == "Study"]
     if not studies:
         kinds = sorted({kind_of(resource) for resource in resources} - {""})
