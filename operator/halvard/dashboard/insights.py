@@ -1,0 +1,77 @@
+"""Figures, explanations and preferences, as the page takes them. Each imports its numerics when it is first asked."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from halvard.dashboard.content import Json, edit
+from halvard.insight import plots
+from halvard.insight.results import Results
+from halvard.studies import steering
+
+THEMES = ("light", "dark")
+PLAIN = tuple(name for name in plots.FIGURES if name not in plots.EXPLAINED)
+
+
+def figure(results: Results, name: str, theme: str, **options: Any) -> Json:
+    return _drawing(name, partial(plots.FIGURES[name], results, theme=theme, **options))
+
+
+def comparison(several: list[Results], theme: str) -> Json:
+    drawing = _drawing("compare", partial(plots.compare, several, theme))
+    return drawing if several else drawing | {"note": "Choose the studies to compare."}
+
+
+def explanation(results: Results, metric: str | None) -> Json:
+    from halvard.insight.explanations import explain
+
+    return explain(results, metric)
+
+
+def explained(results: Results, found: Json, theme: str) -> Json:
+    """All of its figures at once, so that they come from the same trials while the study goes on."""
+    told = {field: found.get(field) for field in ("metric", "trials", "note", "fit", "formula")}
+    told["metrics"] = [goal.metric for goal in results.spec.objectives]
+    if told["note"]:
+        return told
+    draw = partial(figure, results, theme=theme, explanation=found)
+    return told | {
+        "importance": draw("importance"),
+        "ablation": draw("ablation"),
+        "dependence": [draw("dependence", parameter=name) | {"parameter": name} for name in found["dependence"]],
+        "advice": [
+            {"text": each["text"], "edit": edit(results.study, each["patch"]) if each.get("patch") else None}
+            for each in found["advice"]
+        ],
+    }
+
+
+def preferences(results: Results, kind: Any) -> Json | None:
+    from halvard.insight.preferences import question, summary
+
+    if not results.front:
+        return None
+    study, sides = results.study, question(results, kind)
+    answers = [("A", sides["a"], sides["b"]), ("B", sides["b"], sides["a"])] if sides else []
+    return {
+        "summary": summary(results),
+        "metrics": [goal.metric for goal in results.spec.objectives],
+        "choices": [
+            {"name": name, "points": prefer, "edit": edit(study, steering.preference(study, prefer, over))}
+            for name, prefer, over in answers
+        ],
+    }
+
+
+def energy(results: Results) -> Json:
+    from halvard.insight.energy import summary
+
+    return summary(results)
+
+
+def _drawing(name: str, draw: Callable[[], Json]) -> Json:
+    words = dict(zip(("title", "help"), plots.TITLES[name], strict=True))
+    try:
+        return words | {"figure": draw()}
+    except plots.NothingToDraw as why:
+        return words | {"note": str(why)}

@@ -1,0 +1,40 @@
+import { chart } from "../chart.js";
+import { card, fill, h, menu, note, table, tile } from "../dom.js";
+import { offer } from "../edit.js";
+import { short } from "../format.js";
+import { live, refresh } from "../live.js";
+import { remember, route, trialLink } from "../route.js";
+
+const INDICATORS = {
+  hypervolume: ["Hypervolume", "how much the front covers; more is better"],
+  spacing: ["Spacing", "how unevenly it is filled; less is better"],
+  maximum_spread: ["Maximum spread", "how far it reaches; more is better"],
+  r2: ["R2", "its distance from the ideal; less is better"],
+};
+
+function question(study, { metrics, choices }) {
+  const choice = ({ name, points, edit }) =>
+    h(
+      "div",
+      { class: "option stack" },
+      table(metrics, points.map((point) => point.map((value) => short(value)))),
+      h("button", { id: `prefer-${name}`, onclick: () => offer(study, `Prefer ${name}`, edit) }, `I prefer ${name}`),
+    );
+  return choices.length ? h("div", { class: "pair" }, choices.map(choice)) : note("There is nothing to ask yet.");
+}
+
+export function front(study) {
+  const kind = () => route().get("kind") ?? "trade-offs";
+  const kinds = menu("Choose between", ["trade-offs", "fronts"], kind(), (chosen) => {
+    remember({ kind: chosen });
+    refresh();
+  });
+  const show = (data, element) => {
+    if (!data) return fill(element);
+    const { indicators, words, favourite } = data.summary;
+    const tiles = Object.entries(INDICATORS).map(([name, [title, help]]) => tile(title, short(indicators?.[name], 3), help));
+    const liked = favourite != null && h("p", {}, h("a", { id: "favourite", href: trialLink(study, favourite) }, `Open trial ${favourite}, the likely favourite`));
+    fill(element, h("div", { class: "tiles" }, tiles), card("Which would you rather have?", note(words), kinds, question(study, data), liked));
+  };
+  return [chart(study, "front"), live("preferences", () => ({ study, kind: kind() }), show)];
+}
