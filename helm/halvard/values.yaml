@@ -29,6 +29,15 @@ readerImage: ""
 # For task.architecture and task.image it needs PyTorch, as the target `cuda` has.
 taskImage: ""
 
+# The OpenAI-compatible endpoint that studies with sampler llm ask. Every study's author may spend its key.
+llm:
+  # What comes before /chat/completions. If empty, such studies are refused.
+  url: ""
+  # For the studies that name none.
+  model: ""
+  # A Secret in the operator's namespace, if the endpoint needs a key.
+  keySecret: {name: "", key: key}
+
 crds:
   # Install and upgrade the CRDs with the chart. An uninstall keeps them, and so every study.
   install: true

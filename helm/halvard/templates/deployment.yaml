@@ -51,6 +51,15 @@ spec:
             {{- end }}
           env:
             - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+            {{- if (.Values.llm).url }}
+            - {name: HALVARD_LLM_URL, value: {{ quote .Values.llm.url }}}
+            - {name: HALVARD_LLM_MODEL, value: {{ .Values.llm.model | default "" | quote }}}
+            {{- if (.Values.llm.keySecret).name }}
+            - name: HALVARD_LLM_KEY
+              valueFrom:
+                secretKeyRef: {name: {{ quote .Values.llm.keySecret.name }}, key: {{ quote .Values.llm.keySecret.key }}}
+            {{- end }}
+            {{- end }}
           ports:
             - {name: metrics, containerPort: 8080}
           startupProbe:
