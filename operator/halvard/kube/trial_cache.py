@@ -5,6 +5,7 @@ The watch starts at the second look, so a command that looks once needs no threa
 
 import threading
 import time
+from http import HTTPStatus
 from typing import Any
 
 from pydantic_core import from_json
@@ -30,6 +31,7 @@ class TrialCache:
         self._in_order: list[Trial] | None = None
         self._version: str | None = None  # None while only a new list can be trusted
         self._watcher: threading.Thread | None = None
+        self._refusal: ClusterError | None = None
         self._asked = 0.0
         self._lock = threading.Lock()
 
@@ -42,6 +44,9 @@ class TrialCache:
             self._watcher = threading.Thread(target=self._watch, name="trials", daemon=True)
             self._watcher.start()
             self._watcher.join(SETTLE_SECONDS)
+        if refusal := self._refusal:
+            self._refusal = None
+            raise refusal
         if not self._version:
             self._list()
         with self._lock:
@@ -66,7 +71,7 @@ class TrialCache:
         return as_trial(item, self._study)
 
     def _watch(self) -> None:
-        """After any trouble, be it 410 Gone or no right to watch, the next look lists, and that reports what lasts."""
+        """After 410 Gone or a broken connection the next look lists again, and that reports any trouble that lasts."""
         query = self._selector | {"watch": "true", "allowWatchBookmarks": "true", "timeoutSeconds": WATCH_SECONDS}
         try:
             while time.monotonic() - self._asked < IDLE_SECONDS:
@@ -76,8 +81,11 @@ class TrialCache:
                 ):
                     self._take(from_json(line))
                 time.sleep(max(0, began + 1 - time.monotonic()))  # in case a proxy ends each at once
-        except (ClusterError, ValueError):
-            self._version = None
+        except (ClusterError, ValueError) as error:
+            if isinstance(error, ClusterError) and error.status == HTTPStatus.FORBIDDEN:
+                self._refusal = error
+            else:
+                self._version = None
 
     def _take(self, event: Any) -> None:
         kind, item = event["type"], event["object"]

@@ -2,11 +2,17 @@
 
 import fcntl
 import json
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+from pydantic import Field
+
+from halvard.api.base import Model, in_bulk
+from halvard.api.spec import StudySpec
 from halvard.api.study import Study
 from halvard.api.trial import Trial
 from halvard.local.files import DRAFT_SUFFIX
@@ -20,11 +26,24 @@ class LocalError(Exception):
     """A study cannot be run or read here, for a reason that the user can mend."""
 
 
+class Steering(Model):
+    """The edits that were made to the folder, and not to the manifest. A run only reads this, so it overwrites none."""
+
+    format: int = FORMAT
+    generation: int
+    manifest: StudySpec
+    """As it was last run."""
+    spec: StudySpec
+    overruled: list[str] = Field(default_factory=list)
+    """What the last run's manifest undid."""
+
+
 class StudyFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.study_file = path / "study.json"
         self.published_file = path / "published.json"
+        self.steering_file = path / "steering.json"
         self.records = path / "records"
         self._lock_file = path / LOCK_NAME
 
@@ -47,23 +66,37 @@ class StudyFolder:
         if not self.holds_study():
             raise LocalError(f"{self.path} holds no study.")
         with _reading(self.study_file):
-            stored = json.loads(self.study_file.read_bytes())
-            if stored["format"] > FORMAT:
-                raise LocalError(
-                    f"{self.path} was written by a newer Halvard (format {stored['format']}; this one reads up to "
-                    f"{FORMAT}). Upgrade Halvard to use it."
-                )
-            return Study.model_validate(stored["study"])
+            study = Study.model_validate(self._stored(self.study_file)["study"])
+        if (steering := self.steering()) and steering.generation > (study.metadata.generation or 1):
+            study.spec, study.metadata.generation = steering.spec, steering.generation
+        return study
+
+    def steering(self) -> Steering | None:
+        try:
+            with _reading(self.steering_file):
+                return Steering.model_validate(self._stored(self.steering_file))
+        except FileNotFoundError:
+            return None
+
+    def _stored(self, path: Path) -> Any:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > FORMAT:
+            raise LocalError(
+                f"{self.path} was written by a newer Halvard (format {stored['format']}; this one reads up to "
+                f"{FORMAT}). Upgrade Halvard to use it."
+            )
+        return stored
 
     def trials(self) -> list[Trial]:
-        return sorted(self.each_trial(), key=lambda trial: trial.spec.number)
+        with in_bulk():
+            return sorted(self.each_trial(), key=lambda trial: trial.spec.number)
 
     def each_trial(self) -> Iterator[Trial]:
-        return map(_read_trial, self.records.glob("*.json"))
+        return map(read_trial, self.records.glob("*.json"))
 
     def trial(self, number: int) -> Trial | None:
         path = self.record_file(number)
-        return _read_trial(path) if path.exists() else None
+        return read_trial(path) if path.exists() else None
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -75,6 +108,16 @@ class StudyFolder:
                     return
                 time.sleep(0.02)
         raise LocalError(f"{self.path} is in use: another `halvard run` is already running this study.")
+
+    @contextmanager
+    def editing(self) -> Iterator[None]:
+        """Waits for its turn to change the spec. The lock is on the folder itself, as a run holds the other."""
+        descriptor = os.open(self.path, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(descriptor)
 
     def is_running(self) -> bool:
         if not self._lock_file.exists():
@@ -91,13 +134,13 @@ def trial_json(trial: Trial) -> str:
     return json.dumps(trial.dump()) + "\n"
 
 
-def _read_trial(path: Path) -> Trial:
-    with _reading(path):
-        return Trial.model_validate(json.loads(path.read_bytes()))
+def read_trial(path: Path | str) -> Trial:
+    with _reading(path), open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path for each would be slow)
+        return Trial.model_validate(json.loads(file.read()))
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def _reading(path: Path | str) -> Iterator[None]:
     try:
         yield
     except (ValueError, KeyError, TypeError) as error:

@@ -1,16 +1,19 @@
-"""Reads a study's folder, whether or not something is running it."""
+"""Reads and edits a study's folder, whether or not something is running it."""
 
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from halvard.api import results
 from halvard.api.revisions import Revision
 from halvard.api.study import Condition, Study, TrialCounts
 from halvard.api.trial import Trial
+from halvard.local.claim import steer
 from halvard.local.folder import StudyFolder
+from halvard.local.records import Records, at_rest
 
 FOLLOW_SECONDS = 0.2
 
@@ -20,6 +23,7 @@ class FolderReader:
 
     def __init__(self, path: Path) -> None:
         self._folder = StudyFolder(path)
+        self._records = Records(self._folder.records)
 
     def study(self) -> Study:
         running = self._folder.is_running()
@@ -30,13 +34,15 @@ class FolderReader:
         return study
 
     def trials(self) -> list[Trial]:
-        running = self._folder.is_running()
-        return [trial if running else _at_rest(trial) for trial in self._folder.trials()]
+        return self._records.trials(running=self._folder.is_running())
 
     def trial(self, number: int) -> Trial | None:
         running = self._folder.is_running()
         trial = self._folder.trial(number)
-        return trial if running or trial is None else _at_rest(trial)
+        return trial if running or trial is None else at_rest(trial)
+
+    def edit(self, patch: object, admit: Callable[[dict[str, Any]], Study]) -> Study:
+        return steer(self._folder, admit)
 
     def log(self, trial: Trial, *, follow: bool) -> Iterator[bytes] | None:
         path = self._folder.trial_directory(trial.spec.number) / "output.log"
@@ -85,9 +91,3 @@ class FolderReader:
                 last_transition_time=last_write.strftime("%Y-%m-%dT%H:%M:%SZ"),
             )
         ]
-
-
-def _at_rest(trial: Trial) -> Trial:
-    if trial.status.phase == "Running":
-        trial.status.phase = "Pending"
-    return trial

@@ -7,10 +7,11 @@ import threading
 from halvard.api.spec import StudySpec
 from halvard.api.study import Study, StudyStatus
 from halvard.control import past
-from halvard.control.loop import StudyLoop
 from halvard.control.ports import Archive, NoSourceError
+from halvard.local.attendant import Attendant
 from halvard.local.files import explained
 from halvard.local.folder import LocalError, StudyFolder
+from halvard.local.handover import Handover
 from halvard.local.launcher import LocalLauncher
 from halvard.local.store import FolderStore, Observer
 
@@ -39,17 +40,18 @@ async def run_study(
     With `halt`, setting that stops it, and signals are left to the caller.
     """
     store = FolderStore(folder, study, observer)
-    study_loop = StudyLoop(study, store, launcher, archive)
+    handover = Handover(launcher)
+    attendant = Attendant(folder, store, handover, archive)
     stopped_by = None
 
     def stop(received: signal.Signals) -> None:
         nonlocal stopped_by
         stopped_by = stopped_by or received
-        study_loop.interrupt()
+        attendant.interrupt()
 
     def watch(event: threading.Event) -> None:
         if event.is_set():
-            study_loop.interrupt()
+            attendant.interrupt()
         else:
             asyncio.get_running_loop().call_later(0.1, watch, event)
 
@@ -59,11 +61,12 @@ async def run_study(
         for each in STOP_SIGNALS:
             asyncio.get_running_loop().add_signal_handler(each, stop, each)
     try:
-        status = await study_loop.run()
+        status = await attendant.run()
     except* OSError as errors:  # such as a full disk
         trouble = explained(errors.exceptions[0])
         raise LocalError(f"{trouble}\nOnce that is mended, run the same command to carry on.") from errors
     finally:
         await launcher.close()
+        await handover.tidy()
         store.close()
     return status, stopped_by

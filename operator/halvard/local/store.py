@@ -2,15 +2,18 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from halvard.api.cause import Cause
 from halvard.api.study import Study, StudyStatus
 from halvard.api.trial import Trial
 from halvard.local.files import write_atomically
 from halvard.local.folder import StudyFolder, study_json, trial_json
+
+T = TypeVar("T")
 
 
 class Observer(Protocol):
@@ -25,12 +28,16 @@ class Observer(Protocol):
 
 class FolderStore:
     def __init__(self, folder: StudyFolder, study: Study, observer: Observer) -> None:
-        self._folder, self._study, self._observer = folder, study, observer
+        self._folder, self.study, self._observer = folder, study, observer
         # One thread, so that writes land in order even when the task that asked for one is cancelled.
         self._writer = ThreadPoolExecutor(max_workers=1)
 
     async def trials(self) -> list[Trial]:
-        return await asyncio.to_thread(self._folder.trials)
+        return await self._in_turn(self._folder.trials)
+
+    async def stored_study(self) -> Study:
+        """With any steering, and with the last status that a cancelled loop was still writing."""
+        return await self._in_turn(self._folder.study)
 
     async def create_trial(self, trial: Trial) -> None:
         await self.update_trial(trial)
@@ -40,7 +47,7 @@ class FolderStore:
         self._observer.trial_changed(trial)  # the loop makes a new one for each write, so it needs no copy
 
     async def update_status(self, status: StudyStatus) -> None:
-        stored = self._study.model_copy(update={"status": status.model_copy(deep=True)})
+        stored = self.study.model_copy(update={"status": status.model_copy(deep=True)})
         await self._write(self._folder.study_file, study_json(stored))
         self._observer.status_changed(stored.status)
 
@@ -56,4 +63,7 @@ class FolderStore:
         self._writer.shutdown()
 
     async def _write(self, path: Path, text: str) -> None:
-        await asyncio.get_running_loop().run_in_executor(self._writer, write_atomically, path, text)
+        await self._in_turn(lambda: write_atomically(path, text))
+
+    async def _in_turn(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._writer, work)

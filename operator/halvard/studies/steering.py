@@ -50,15 +50,14 @@ def after(study: Study, patch: Patch) -> Study:
 
 def as_text(study: Study, patch: Patch) -> str:
     """YAML for a kustomization.yaml, and in a comment the command that makes the same edit at once."""
-    spec, name, namespace = after(study, patch).spec.dump(), study.metadata.name, study.metadata.namespace
-    lasting = [_whole_list(each, spec) for each in patch if each["path"] != GENERATION]  # a manifest has no generation
-    operations = "".join(f"      - {line}\n" for line in dict.fromkeys(map(json.dumps, lasting)))
+    name, namespace = study.metadata.name, study.metadata.namespace
+    operations = ",\n       ".join(map(json.dumps, _for_manifest(patch, after(study, patch).spec.dump())))
     command = ["kubectl", "patch", f"studies.{GROUP}", name, *(["--namespace", namespace] if namespace else [])]
     return (
         "# For kustomization.yaml:\n"
         "patches:\n"
         f"  - target: {json.dumps({'group': GROUP, 'kind': 'Study', 'name': name})}\n"
-        f"    patch: |-\n{operations}"
+        f"    patch: |-\n      [{operations}]\n"
         "# Or at once:\n"
         f"# {shlex.join([*command, '--type', 'json', '--patch', json.dumps(patch)])}\n"
     )
@@ -76,9 +75,9 @@ def _appended(study: Study, field: str, item: object) -> Patch:
     return [*_unedited(study), {"op": "add", "path": f"/spec/{field}", "value": [item]}]
 
 
-def _whole_list(operation: dict[str, Any], spec: dict[str, Any]) -> dict[str, Any]:
-    """The manifest may lack the items that earlier steering added, or the list itself."""
-    field = operation["path"].removeprefix("/spec/").removesuffix("/-")
-    if operation["op"] == "add" and field in ("handPicked", "preferences"):
-        return {"op": "add", "path": f"/spec/{field}", "value": spec[field]}
-    return operation
+def _for_manifest(patch: Patch, spec: dict[str, Any]) -> Patch:
+    """A manifest has no generation, and may lack the items that earlier steering added, so lists are given whole."""
+    lists = {f"/spec/{field}": spec[field] for field in ("handPicked", "preferences") if field in spec}
+    touched = {path: items for path, items in lists.items() if any(each["path"].startswith(path) for each in patch)}
+    others = [each for each in patch if not each["path"].startswith((GENERATION, *touched))]
+    return others + [{"op": "add", "path": path, "value": items} for path, items in touched.items()]
