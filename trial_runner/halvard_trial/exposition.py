@@ -87,6 +87,8 @@ def _labels(result: Result) -> dict[str, str]:
         "used": json.dumps(result.used),
         "prints_per_step": json.dumps(result.prints_per_step),
         "findings": result.findings,
+        "joules": json.dumps(result.joules),
+        "energy_source": result.energy_source,
     }
 
 
@@ -100,6 +102,8 @@ def _result(labels: Mapping[str, Any], seconds: float) -> Result:
         used=json.loads(labels["used"]),
         prints_per_step=json.loads(labels["prints_per_step"]),
         findings=labels.get("findings", ""),  # a worker may be older than the operator
+        joules=json.loads(labels.get("joules", "0")),
+        energy_source=labels.get("energy_source", ""),
     )
 
 

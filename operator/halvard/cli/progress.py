@@ -157,6 +157,7 @@ class Board(Brief):
         spent = max(
             (counts.succeeded + counts.pruned + counts.failed) / budget.trials if budget.trials else 0,
             self._status.full_trainings / budget.full_trainings if budget.full_trainings else 0,
+            self._status.energy.joules / budget.joules if budget.joules and self._status.energy else 0,
             elapsed / seconds(budget.duration) if budget.duration else 0,
         )
         spent = 1 if self._status.phase == "Succeeded" else min(spent, 1)

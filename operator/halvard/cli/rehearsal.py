@@ -11,7 +11,7 @@ from halvard.cli.errors import BadInputError, NoResultError
 from halvard.cli.terminal import Terminal
 from halvard.search import Search
 from halvard_trial.output import OutputReader
-from halvard_trial.protocol import Assignment, Point
+from halvard_trial.protocol import TRAINING_JOULES, Assignment, Point
 
 MOST_ROWS = 30
 
@@ -32,13 +32,14 @@ def rehearse(spec: StudySpec, sample: Path) -> None:
     if reader.failure:
         raise NoResultError(f"The trial would fail: {reader.failure}.")
     for point in points:
-        search.report(job.trial, point.step, point.metrics)
+        search.report(job.trial, point.step, point.metrics | {TRAINING_JOULES: 0})  # a worker would supply it
     search.finish(job.trial, unprompted=True)
     trial = search.history.records[job.trial]
     if trial.cause and trial.phase == "Failed":
         why = _missing(assignment, points) if trial.cause.reason == "MissingMetric" else None
         raise NoResultError(f"The trial would fail: {why or trial.cause.message}")
-    say(f"Score: {text.pairs({**search.history.goals.tracked(trial.metrics)}, digits=10)}")
+    score = {name: trial.metrics[name] for name in assignment.objectives}
+    say(f"Score: {text.pairs({**score}, digits=10)}")
     say(f"Pruning: {_pruning(spec, points)}")
 
 
@@ -59,7 +60,7 @@ def _assignment(spec: StudySpec, trial: TrialTemplate, resource: int | float | N
         params={},
         inactive=[],
         directory="",
-        objectives=text.judged_metrics(spec),
+        objectives=[name for name in text.judged_metrics(spec) if name != TRAINING_JOULES],
         source=trial.metrics.dump() if trial.metrics else {},
         fidelity=spec.fidelity.name if spec.fidelity else None,
         resource=resource,

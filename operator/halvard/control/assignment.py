@@ -3,16 +3,18 @@
 from pathlib import PurePath
 
 from halvard.api import names
+from halvard.api.energy import EnergySettings
 from halvard.api.spec import StudySpec
 from halvard.api.study import Study
 from halvard.api.template import EnvVar
 from halvard.api.trial import Trial
+from halvard.control.energy import requests
 from halvard.control.ports import Workspace
 from halvard.search import Search
 from halvard.search.record import Record
 from halvard_trial import placeholders
 from halvard_trial.duration import seconds
-from halvard_trial.protocol import Assignment
+from halvard_trial.protocol import TRAINING_JOULES, Assignment
 
 
 def fixed_env(spec: StudySpec) -> list[EnvVar]:
@@ -37,6 +39,7 @@ def assign(study: Study, search: Search, trial: Record, workspace: Workspace, pr
     # Outside the trials' directories, which their programs are free to empty.
     snapshots = directory.parent.with_name("snapshots") if search.choice.scheduler == "pbt" else None
     origin = job.trial if job.parent is None else job.parent
+    metrics, energy = search.history.goals.names, spec.energy or EnergySettings()
     return Assignment(
         run=run_id(trial),
         study=study.metadata.name,
@@ -44,7 +47,7 @@ def assign(study: Study, search: Search, trial: Record, workspace: Workspace, pr
         name=names.trial_name(study.metadata, trial.number),
         params=job.params,
         inactive=[parameter.name for parameter in spec.parameters if parameter.name not in trial.params],
-        objectives=search.history.goals.names,
+        objectives=[name for name in metrics if name != TRAINING_JOULES],
         directory=str(directory if job.instance is None else directory / "instances" / str(job.instance)),
         log_directory=workspace.directory,
         snapshots=str(snapshots / str(job.trial)) if snapshots else None,
@@ -64,6 +67,10 @@ def assign(study: Study, search: Search, trial: Record, workspace: Workspace, pr
         rungs=search.scheduler.checks,
         count_reports=bool(fidelity and fidelity.count_reports),
         prints_per_step=prints,
+        has_gpus=requests(template)[1] > 0,
+        watts_a_core=energy.watts_per_core,
+        watts_a_gpu=energy.watts_per_gpu,
+        reports_energy=TRAINING_JOULES in metrics,
     )
 
 

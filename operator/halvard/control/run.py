@@ -3,14 +3,16 @@
 import asyncio
 import contextlib
 import math
+import time
 
 from halvard.api.cause import Cause
+from halvard.control import energy
 from halvard.control.assignment import run_id
 from halvard.control.ledger import Entry
 from halvard.control.ports import Worker, WorkerLostError
 from halvard.search import Search
 from halvard.search.record import Record
-from halvard_trial.protocol import Point, Result
+from halvard_trial.protocol import ESTIMATE, TRAINING_JOULES, Point, Result
 
 POLL_SECONDS = 20
 MOST_FRUITLESS_LOSSES = 10  # beyond this, it is the trial that takes its workers down
@@ -32,6 +34,9 @@ class Run:
         self.trial, self.worker = trial, worker
         self._search, self._id = search, run_id(trial)
         self._recall: Cause | None = None
+        self._seconds: float = 0  # for which it has been heard to run
+        # What its model had cost before this run. One that starts from nothing each time has cost nothing.
+        self._earlier_joules = 0 if search.spec.instances or search.spec.promotion == "restart" else trial.joules
         self.setback: Cause | None = None  # a fault of the machine that a new worker will not cure, such as a full disk
 
     def recall(self, cause: Cause, tasks: asyncio.TaskGroup) -> None:
@@ -41,13 +46,15 @@ class Run:
             tasks.create_task(self._stop())
 
     async def follow(self, entry: Entry) -> Result:
-        heard, unheeded = 0, list[Point]()
+        heard, unheeded, heard_at = 0, list[Point](), time.monotonic()
         while True:
             if self.trial.verdict or self._recall:
                 await self.worker.stop(self._id)  # before the poll, which would tell it to go on
             update = await self.worker.poll(heard, POLL_SECONDS)
             if update.run != self._id:
                 raise WorkerLostError(Cause("WorkerRestarted", f"{self.worker.name} has forgotten its trial."))
+            before, heard_at = heard_at, time.monotonic()
+            self._seconds += 0 if entry.held or self.worker.held else heard_at - before
             if (entry.worker, entry.held) != (self.worker.name, self.worker.held):
                 entry.worker, entry.held = self.worker.name, self.worker.held
                 self._search.history.changed.add(self.trial.number)
@@ -67,6 +74,10 @@ class Run:
         search, trial = self._search, self.trial
         entry.output = result.output or None
         search.charge(trial.number, result.seconds)
+        joules = result.joules if result.energy_source else result.seconds * energy.watts(search.spec)
+        search.history.charge_energy(trial, joules, result.energy_source or ESTIMATE)
+        if result.outcome == "finished" and self._is_judged_on_energy:
+            search.report(trial.number, None, {TRAINING_JOULES: self._earlier_joules + joules})
         if result.outcome == "finished" or trial.verdict:
             search.finish(trial.number, unprompted=result.outcome == "finished")
         elif result.outcome == "interrupted":
@@ -86,6 +97,8 @@ class Run:
 
     def abandon(self, loss: WorkerLostError, entry: Entry, used: bool) -> None:
         search, trial = self._search, self.trial
+        if self._seconds:
+            search.history.charge_energy(trial, self._seconds * energy.watts(search.spec), ESTIMATE)
         progressed = (trial.resource or 0) > entry.furthest
         entry.furthest = max(entry.furthest, trial.resource or 0)
         entry.fruitless_losses = 0 if progressed else entry.fruitless_losses + (loss.cause.reason not in BLAMELESS)
@@ -99,9 +112,22 @@ class Run:
         else:
             search.repeat(trial.number, loss.cause)
 
+    @property
+    def _is_judged_on_energy(self) -> bool:
+        return TRAINING_JOULES in self._search.history.goals.names
+
+    def _with_energy(self, metrics: dict[str, float]) -> dict[str, float]:
+        """A worker gives the energy of this run alone, and a workload gives none."""
+        if not self._is_judged_on_energy:
+            return metrics
+        if next(name for name in self._search.history.goals.names if name != TRAINING_JOULES) not in metrics:
+            return {name: value for name, value in metrics.items() if name != TRAINING_JOULES}
+        joules = metrics.get(TRAINING_JOULES, self._seconds * energy.watts(self._search.spec))
+        return metrics | {TRAINING_JOULES: self._earlier_joules + joules}
+
     def _hear(self, point: Point, entry: Entry) -> None:
         if point.settled:
-            self._search.report(self.trial.number, point.step, point.metrics)
+            self._search.report(self.trial.number, point.step, self._with_energy(point.metrics))
         else:
             entry.glimpse = {name: value for name, value in point.metrics.items() if math.isfinite(value)}
             self._search.history.changed.add(self.trial.number)

@@ -70,7 +70,7 @@ def _saved(results: Results) -> dict[str, float]:
 
 
 def _break_even(results: Results, search_joules: float) -> list[dict[str, Any]]:
-    """Against the model that one would pick with no thought for energy. Each is leaner, and no better, than the last."""
+    """Against the model that one would pick with no thought for energy. Each is leaner than the one before."""
     metric, predictions = _prediction_metric(results.spec)
     rated = [t for t in results.counting if t.status.phase == "Succeeded" and t.status.metrics.get(metric, -1) >= 0]
     could_win, found = {result.trial for result in results.ranked}, list[dict[str, Any]]()

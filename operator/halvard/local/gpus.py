@@ -3,11 +3,10 @@
 import asyncio
 import subprocess
 from collections.abc import Mapping
-from itertools import takewhile
 
 from halvard.api.spec import StudySpec
+from halvard_trial.energy import VISIBLE, named_gpus
 
-VISIBLE = "CUDA_VISIBLE_DEVICES"
 QUERY = ("nvidia-smi", "--query-gpu=index,memory.used", "--format=csv,noheader,nounits")
 SECONDS_TO_ANSWER = 20  # a driver that is not yet loaded takes several
 
@@ -18,7 +17,7 @@ class Gpus:
     def __init__(self, spec: StudySpec, environment: Mapping[str, str]) -> None:
         assert spec.trial
         self._wanted, self._parallelism = spec.trial.gpus, spec.parallelism
-        self._devices = _listed(environment[VISIBLE]) if VISIBLE in environment else _installed(environment)
+        self._devices = named_gpus(environment[VISIBLE]) if VISIBLE in environment else _installed(environment)
         # nvidia-smi counts in this order, and CUDA otherwise in its own.
         self._order = {} if VISIBLE in environment else {"CUDA_DEVICE_ORDER": "PCI_BUS_ID"}
         size = max(1, min(self._wanted, len(self._devices)))
@@ -55,12 +54,6 @@ class Gpus:
                 "To let more trials share a GPU, raise spec.trial.perWorker."
             )
         return found
-
-
-def _listed(text: str) -> list[str]:
-    """As for CUDA, the list ends at the first entry that names no device, such as -1."""
-    entries = (entry.strip() for entry in text.split(","))
-    return list(takewhile(lambda entry: entry.isdigit() or entry.startswith(("GPU-", "MIG-")), entries))
 
 
 def _installed(environment: Mapping[str, str]) -> list[str]:

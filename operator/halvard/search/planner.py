@@ -27,7 +27,18 @@ class Planner:
         """How many new trials may start, counting no further than `limit`."""
         opening = self._scheduler.opening().resource or 1
         affordable = self._spare(None, opening) / opening + 1
-        return self._places(min(limit, max(affordable, not self._history.started)))
+        return self._places(min(limit, max(affordable, not self._history.started, self._is_last_chance())))
+
+    def _is_last_chance(self) -> bool:
+        """Whether the energy went on trials that were all stopped, while a new one would be sure to train in full."""
+        history = self._history
+        return bool(
+            self._allowance.budget.joules
+            and history.phases["Pruned"]
+            and not (history.phases["Succeeded"] or history.phases["Paused"] or history.active())
+            and next(reversed(history.records.values())).phase != "Failed"
+            and self._scheduler.opening().floor == self.full
+        )
 
     def _places(self, limit: float) -> int:
         """`room`, but for the resource."""

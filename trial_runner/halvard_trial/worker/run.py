@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import threading
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from operator import attrgetter
 
-from halvard_trial.protocol import Assignment, Point, Result, Update
+from halvard_trial.protocol import TRAINING_JOULES, Assignment, Point, Result, Update
 from halvard_trial.worker.landmarks import MAX_METRICS, Landmarks
 
 POINTS_PER_REPLY = 2_000
@@ -22,6 +23,7 @@ class Run:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
         self.result: Result | None = None
+        self.joules: Callable[[], float] | None = None  # so far, if its points are to say that
         self.is_stop_asked = False
         self.judged = 0  # the operator has seen the points up to this one
         self.collected = threading.Event()  # the result has been sent
@@ -35,6 +37,7 @@ class Run:
     def add(self, points: Sequence[Point], result: Result | None = None) -> None:
         if not points and result is None:
             return
+        points = self._with_energy(points)
         with self._changed:
             for point in points:
                 self._points.append(point)
@@ -66,6 +69,13 @@ class Run:
     def latest(self) -> tuple[int | float | None, dict[str, float]]:
         with self._changed:
             return self._latest_step, dict(self._latest)
+
+    def _with_energy(self, points: Sequence[Point]) -> Sequence[Point]:
+        objective = self.assignment.objectives[0]
+        if not (self.joules and any(objective in point.metrics for point in points)):
+            return points
+        used = {TRAINING_JOULES: self.joules()}
+        return [replace(p, metrics=p.metrics | used) if objective in p.metrics else p for p in points]
 
     def _note_latest(self, point: Point) -> None:
         if point.step is not None:

@@ -17,6 +17,7 @@ from halvard_trial.worker.family import Family
 from halvard_trial.worker.idleness import Idleness
 from halvard_trial.worker.job import Job
 from halvard_trial.worker.log import Log
+from halvard_trial.worker.metering import RunMeter
 from halvard_trial.worker.run import Run
 
 GRACE_SECONDS = 5.0
@@ -97,7 +98,8 @@ class Supervisor:
                 self._dismiss_host()
 
     def _carry_out(self, run: Run) -> None:
-        started = time.monotonic()
+        started, meter = time.monotonic(), RunMeter(run.assignment)
+        run.joules = meter.joules if run.assignment.reports_energy else None
         points: list[Point] = []
         try:
             job = self._start(run)
@@ -108,7 +110,7 @@ class Supervisor:
         except Exception as problem:
             result = failures.raised(f"could not start: {problem}")
         else:
-            points, result = job.close(self._see_out(run, job, started))
+            points, result = job.close(self._see_out(run, job, started, meter))
             result = replace(result, used=job.used)
             if result.outcome == "finished":
                 step = max(filter(None, [run.latest()[0], *(point.step for point in points)]), default=None)
@@ -120,7 +122,8 @@ class Supervisor:
         result = failures.unless_disk_full(replace(result, output=self._log.tail.text()), run.assignment.directory)
         if self._scratch:  # before the result is out, after which another slot may be given this trial
             shutil.rmtree(run.assignment.log_directory or run.assignment.directory, ignore_errors=True)
-        run.add(points, replace(result, seconds=time.monotonic() - started))
+        joules, source = meter.close(), "+".join(sorted(meter.sources))
+        run.add(points, replace(result, seconds=time.monotonic() - started, joules=joules, energy_source=source))
 
     def _start(self, run: Run) -> Job:
         assignment = run.assignment
@@ -138,7 +141,7 @@ class Supervisor:
         self._host = self._host or function.Host(setup, self._log, self._family, self._events)
         return function.FunctionJob(run, self._log, self._host)
 
-    def _see_out(self, run: Run, job: Job, started: float) -> Result | None:
+    def _see_out(self, run: Run, job: Job, started: float, meter: RunMeter) -> Result | None:
         """Waits for the job to end. Returns the reason why we ended it, or None if it ended by itself."""
         deadline = started + (run.assignment.timeout or math.inf)
         while not job.advance():
@@ -148,7 +151,8 @@ class Supervisor:
                 while not (job.advance() or self._is_abandoned or time.monotonic() >= deadline):
                     self._events.wait(deadline)
                 return ending
-            self._events.wait(min(deadline, job.deadline))
+            self._events.wait(min(deadline, job.deadline, meter.due))
+            meter.keep_up()
         return None
 
     def _reason_to_end(self, run: Run, deadline: float) -> Result | None:
