@@ -58,8 +58,9 @@ class Surrogate:
             for instance, known in about["instances"].items()
         ]
 
-    def _losses(self, instance: str, params: Params, resources: Sequence[int]) -> np.ndarray:
-        about, fidelity, objective = self._about, self._about["fidelity"], self._about["objective"]
+    def outputs(self, instance: str, params: Params, resources: Sequence[int]) -> dict[str, np.ndarray]:
+        """All that the model predicts, with a value for each of the resources."""
+        about, fidelity = self._about, self._about["fidelity"]
         inputs = params | about["fixed"] | {about["instance_input"]: instance}
         # The models were fitted with an inactive category as "#na#", and an inactive number as 0.
         codes = [codes[inputs.get(name, "#na#")] for name, codes in self._codes.items()]
@@ -67,13 +68,21 @@ class Surrogate:
         levels = np.divide(resources, fidelity["resource_per_unit"]) + fidelity.get("offset", 0)
         numbers[:, about["numeric_inputs"].index(fidelity["input"])] = levels
         outputs = self._model.run(None, {"x_cat": np.tile(np.int32(codes), (len(resources), 1)), "x_cont": numbers})[0]
-        scores = outputs[:, about["outputs"].index(objective["output"])].astype(float)
+        return dict(zip(about["outputs"], outputs.astype(float).T, strict=True))
+
+    def _losses(self, instance: str, params: Params, resources: Sequence[int]) -> np.ndarray:
+        objective = self._about["objective"]
+        scores = self.outputs(instance, params, resources)[objective["output"]]
         return objective["offset"] + objective["scale"] * scores
 
 
-def load(folder: Path) -> list[Task]:
-    if missing := [name for name in SCENARIOS if not (folder / name / "scenario.json").is_file()]:
+def require(folder: Path, scenarios: Iterable[str]) -> None:
+    if missing := [name for name in scenarios if not (folder / name / "scenario.json").is_file()]:
         sys.exit(f"{folder} is not the data folder: it lacks {missing[0]}/scenario.json.")
+
+
+def load(folder: Path) -> list[Task]:
+    require(folder, SCENARIOS)
     return [task for name in SCENARIOS for task in Surrogate(folder / name).tasks()]
 
 

@@ -57,7 +57,7 @@ _FOLLOWING = (
     ),
     Rule(
         "preferences",
-        "are followed only by sampler gp or auto, and not under bohb, priorband or parego; remove them, or change search",
+        "are followed only by sampler gp or auto, and not under bohb, priorband or parego; remove them or that",
         f"self.search.sampler in ['auto', 'gp'] && !(self.search.scheduler in {OWN_SAMPLER}) && "
         "self.search.?multiObjective.orValue('') != 'parego'",
         lambda spec: (
@@ -65,6 +65,12 @@ _FOLLOWING = (
             and spec.search.scheduler not in OWN_SAMPLER
             and spec.search.multi_objective != "parego"
         ),
+    ),
+    Rule(
+        "preferences",
+        "are followed only under task.architecture.method auto; remove them or that",
+        "self.?task.?architecture.?method.orValue('auto') == 'auto'",
+        lambda spec: not (spec.task and spec.task.architecture) or spec.task.architecture.method == "auto",
     ),
 )
 

@@ -12,7 +12,7 @@ from halvard.search import indicators, pareto
 from halvard.search.dimensions import Array
 from halvard.search.goals import Goals
 from halvard.search.taste import Opinions, Scale, Taste
-from halvard.search.taste.utility import INDICATORS, measures
+from halvard.search.taste.utility import measures
 
 Kind = Literal["trade-offs", "fronts"]
 
@@ -20,7 +20,6 @@ FRONTS_DRAWN = 40
 MOST_DRAWN_FROM = 64
 MOST_ON_A_SIDE = 8
 MOST_MEASURED = {2: 1000, 3: 200, 4: 64}  # points, by the number of objectives
-WORDS = ("hypervolume", "even spacing", "a wide spread", "R2", "one kind of trade-off")
 
 
 def question(results: Results, kind: Kind = "trade-offs") -> dict[str, Front] | None:
@@ -77,8 +76,16 @@ def summary(results: Results, bounds: Front | None = None) -> dict[str, Any]:
 
 
 def _aim(taste: Taste) -> str:
-    shares = np.add.reduceat(taste.weights, range(len(INDICATORS) + 1))
-    return "" if taste.is_for_one_point else f"In a front you seem to value {WORDS[shares.argmax()]} most. "
+    (volume, spacing, spread, r2), spreads, single = taste.grouped
+    shares = {
+        "hypervolume": volume,
+        "even spacing": spacing,
+        "a wide spread": spread + spreads.sum(),
+        "R2": r2,
+        "one kind of trade-off": single.sum(),
+    }
+    most = max(shares, key=shares.__getitem__)
+    return "" if taste.is_for_one_point else f"In a front you seem to value {most} most. "
 
 
 def _bounds(bounds: Front, signs: Array) -> Array:

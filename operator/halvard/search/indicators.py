@@ -4,7 +4,7 @@ A front's lines are its losses. Any axes before those hold further fronts, in wh
 """
 
 import itertools
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 
@@ -30,14 +30,18 @@ def spacing(fronts: Array) -> Array:
     return np.asarray(np.sqrt(np.nansum((nearest - mean[..., None]) ** 2, axis=-1) / count))
 
 
+def extents(fronts: Array) -> Array:
+    return np.asarray(np.nanmax(fronts, axis=-2) - np.nanmin(fronts, axis=-2))
+
+
 def maximum_spread(fronts: Array) -> Array:
     """The diagonal of the bounding box."""
-    return np.asarray(np.linalg.norm(np.nanmax(fronts, axis=-2) - np.nanmin(fronts, axis=-2), axis=-1))
+    return np.asarray(np.linalg.norm(extents(fronts), axis=-1))
 
 
 def shortfalls(losses: Array, weights: Array) -> Array:
     """By line and weighting, the largest weighted loss."""
-    return np.asarray(np.max([np.outer(own, weight) for own, weight in zip(losses.T, weights.T, strict=True)], axis=0))
+    return np.asarray(reduce(np.maximum, map(np.outer, losses.T, weights.T)))
 
 
 def r2(front: Array, weights: Array) -> float:

@@ -28,6 +28,7 @@ class Knowledge:
         self._met: set[Hashable] = set()
         priors = {parameter.name: parameter.prior for parameter in spec.parameters if parameter.prior}
         guess = space.fit({name: prior.value for name, prior in priors.items()})
+        self._guess, self._looked_at, self._given_at = guess, 0, 0
         in_turn = itertools.chain.from_iterable(itertools.zip_longest(*past, fillvalue={}))
         # In a narrower space, several may have become one, or be forbidden.
         usable = {fingerprint(fit): fit for fit in map(space.fit, in_turn) if fit and space.allows(fit)}
@@ -42,6 +43,15 @@ class Knowledge:
         if kernels:
             settings, widths, weights = zip(*kernels, strict=True)
             self.beliefs = Parzen(space, np.array([*map(space.encode, settings)]), np.array(widths), np.array(weights))
+
+    def given_at(self) -> int:
+        """How many trials came before the priors. Their values are tried at once, so that trial marks the moment."""
+        for trial in itertools.islice(self._history.records.values(), self._looked_at, None) if self._guess else ():
+            if _stands_for(trial.params, self._guess):
+                self._guess, self._given_at = {}, self._looked_at
+                break
+            self._looked_at += 1
+        return self._given_at
 
     def picked(self, rng: np.random.Generator) -> Iterator[Params]:
         """The hand-picked settings that are still to be tried. A trial that may be cut short does not stand for one."""

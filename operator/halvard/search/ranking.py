@@ -31,6 +31,9 @@ class Ranking:
     def remove(self, number: int, metrics: Metrics) -> None:
         del self._entries[bisect_left(self._entries, (self._goals.standing(metrics), number))]
 
+    def losses(self) -> dict[int, Standing]:
+        return {number: standing[1:] for standing, number in self._entries}
+
     def ahead(self, number: int, metrics: Metrics) -> int:
         """How many did better."""
         return bisect_left(self._entries, (self._goals.standing(metrics),))
@@ -83,10 +86,13 @@ class ParetoRanking(Ranking):
             violations, losses = results[:, 0], _worst_where_missing(results[:, 1:][:, self._compared])
             # Apart, so that an infeasible trial pushes no feasible one off the front.
             groups = (np.flatnonzero(violations == 0), np.flatnonzero(violations))
-            order = np.concatenate([lines[_order(losses[lines])] for lines in groups])
+            order = np.concatenate([lines[self._order(np.take(numbers, lines), losses[lines])] for lines in groups])
             order = order[np.argsort(violations[order], kind="stable")]
             self._places, self._placed = {numbers[line]: place for place, line in enumerate(order)}, dict(self._results)
         return self._places
+
+    def _order(self, numbers: pareto.Lines, losses: Array) -> pareto.Lines:
+        return _by_fronts(losses)
 
 
 def _worst_where_missing(losses: Array) -> Array:
@@ -94,7 +100,7 @@ def _worst_where_missing(losses: Array) -> Array:
     return np.where(known, losses, losses.max(axis=0, where=known, initial=-np.inf))
 
 
-def _order(losses: Array) -> pareto.Lines:
+def _by_fronts(losses: Array) -> pareto.Lines:
     """Sorting into fronts takes quadratic time, so a large rung is ordered by how many of a sample beat each trial."""
     if len(losses) <= MOST_COMPARED:
         return pareto.order(losses)

@@ -1,6 +1,7 @@
 """Ask for a job, report its progress, and say when it has ended."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -31,6 +32,8 @@ from halvard.search.samplers import SAMPLERS, Learner
 from halvard.search.samplers.base import Request
 from halvard.search.schedulers import SCHEDULERS
 from halvard.search.schedulers.base import Opening
+from halvard.search.taste import learn
+from halvard.search.taste.rungs import GuidedRanking
 from halvard.search.threads import on_one_thread
 
 
@@ -64,6 +67,10 @@ class Search:
         self.choice = auto.choose(spec)
         scheduler = SCHEDULERS[self.choice.scheduler]
         self.history = History(spec, scheduler.rungs(spec))
+        self.taste = learn(spec)
+        if len(spec.objectives) > 1:
+            ranking = partial(GuidedRanking, self.history.goals, self.history.finished, lambda: self.taste)
+            self.history.rungs = defaultdict(ranking)
         self.next_trial = max(next_trial, self.history.restore(trials, earlier))
         self._allowance, self._knowledge = Allowance(self.history, spec.budget), Knowledge(spec, self.history, past)
         self.scheduler = scheduler(self.history, self._allowance)
@@ -144,6 +151,8 @@ class Search:
     def update(self, spec: StudySpec | None = None, *, elapsed: float = 0, hurry: bool = False) -> None:
         """Takes an edited spec, and the seconds of `budget.duration` that are gone."""
         if spec and spec is not self.spec:
+            if spec.preferences != self.spec.preferences:
+                self.taste = learn(spec)
             self._planner.converged &= spec.budget.until_converged == self.spec.budget.until_converged
             self.spec, self._allowance.budget, self._knowledge.hand_picked = spec, spec.budget, spec.hand_picked or []
             self.history.spec = spec
@@ -202,7 +211,8 @@ class Search:
         sure = opening.floor or opening.resource or 0
         rung = bisect_left(self.history.levels, sure)
         slowest = self._allowance.seconds / (sure or 1) if self.spec.budget.duration else None
-        return Request(self.next_trial, rung, self._allowance.progress, slowest, rng, opening.heeds)
+        progress, before_priors = self._allowance.progress, self._knowledge.given_at()
+        return Request(self.next_trial, rung, progress, slowest, rng, opening.heeds, self.taste, before_priors)
 
     def _homework(self) -> Callable[[], Homework] | None:
         if (opening := self.scheduler.opening()).params:

@@ -17,8 +17,10 @@ from halvard.search.dimensions import Array
 from halvard.search.history import History
 from halvard.search.knowledge import Knowledge
 from halvard.search.table import Heeds, Table
+from halvard.search.taste import Taste
 
 DRAWS = 64
+GRACE = 5  # results, before a prior that was given late is judged by those that came before it
 FORGOTTEN = 500  # trials, after which the priors have no weight worth computing
 
 
@@ -34,6 +36,8 @@ class Request:
     )  # under a deadline, the seconds for each unit of the resource at which it would just get there
     rng: np.random.Generator
     heeds: Heeds = "all"
+    taste: Taste | None = None
+    before_priors: int = 0  # trials
 
     def planned(self, table: Table) -> float:
         """About how many trials the budget will come to."""
@@ -95,11 +99,13 @@ class Learner(Sampler):
 
         Unlike piBO, it also goes at once if the trials that follow the priors are rare among the best.
         """
-        if not self.beliefs or len(table) > FORGOTTEN:
+        if not self.beliefs or len(table) - request.before_priors > FORGOTTEN:
             return 0
         if self._weighed[0] is not request:
             ranked, planned = table.ranked(), request.planned(table)
             believed = expit(self.beliefs.log_density(table.rows[ranked])) + 1e-9
             credit = min(1, believed[: len(ranked) // 4 + 1].mean() / believed.mean()) if len(ranked) else 1
-            self._weighed = request, credit**4 * min(planned / 10, 10) / max(1, len(ranked))
+            since = int((ranked >= request.before_priors).sum())
+            credit = 1 if request.before_priors and since < GRACE else credit
+            self._weighed = request, credit**4 * min(planned / 10, 10) / max(1, since)
         return self._weighed[1] * np.logaddexp(self.beliefs.log_density(rows), -4)

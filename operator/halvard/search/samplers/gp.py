@@ -3,6 +3,7 @@
 After a short space-filling start it proposes the setting with the highest expected improvement, or for several
 objectives gain in hypervolume (Daulton 2020), times the chance of keeping to each limit and the fading prior. It is
 bolder than that while much of the budget is left, and under a deadline it then prefers what is quick (Lee 2020).
+Once the user has said what they prefer, the gain is in the utility that was learned from that.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -16,6 +17,7 @@ from halvard.search import acquisition, pareto
 from halvard.search.dimensions import Array
 from halvard.search.gp import region as regions
 from halvard.search.gp import targets
+from halvard.search.gp.guidance import utility_gain
 from halvard.search.gp.model import Model, Modeller
 from halvard.search.gp.posterior import LATE_RIM
 from halvard.search.gp.region import Region
@@ -23,6 +25,8 @@ from halvard.search.history import History
 from halvard.search.knowledge import Knowledge
 from halvard.search.samplers.base import Learner, Request
 from halvard.search.table import Table
+from halvard.search.taste import Taste
+from halvard.search.taste.rungs import as_if_full
 
 Score = Callable[[Array], Array]
 
@@ -48,10 +52,11 @@ class GP(Learner):
             return [self._starter(table, request)]
         mixed = self.settings.multi_objective == "parego"
         table = table.scalarised(request.rng) if mixed else table
-        region = regions.choose(self.space, table, _leaders(table), request.rung, request.rng)
+        table = as_if_full(table) if request.taste else table
+        region = regions.choose(self.space, table, _leaders(table, request.taste), request.rung, request.rng)
         if region.breadth and request.rng.random() < JUMPS:
             return _jumps(region.leaders[0], request.rng)
-        scores = [*self._gain(region, request, mixed), *self._chances(region), *self._haste(region, request)]
+        scores = [*self._gain(table, region, request, mixed), *self._chances(region), *self._haste(region, request)]
         if self.beliefs:
             scores.append(lambda rows: np.asarray(self.preference(rows, table, request)))
 
@@ -85,7 +90,7 @@ class GP(Learner):
             ]
         )
 
-    def _gain(self, region: Region, request: Request, mixed: bool) -> Iterator[Score]:
+    def _gain(self, whole: Table, region: Region, request: Request, mixed: bool) -> Iterator[Score]:
         """Nothing until some trial has kept to the limits, so that those are sought first."""
         table, objectives = region.table, region.table.losses.shape[2]
         feasible = table.rows[(table.known.any(axis=1) | table.active) & (table.violations == 0)]
@@ -102,7 +107,13 @@ class GP(Learner):
         models = [model for model in fits if model]
         boldness = self._boldness(table, request)
         if len(models) > 1:
-            yield _hypervolume_gain(models, feasible, request.rung, boldness)
+            volume = _hypervolume_gain(models, feasible, request.rung, boldness)
+            # Answers are about full trainings, and until there is one nothing says how short runs compare with them.
+            if request.taste and len(models) == objectives and table.known[:, -1].any():
+                undone = [(model, targets.as_losses(table, at, squeeze, model)) for at, model in enumerate(models)]
+                yield utility_gain(request.taste, whole, undone, request.rung, boldness, volume)
+            else:
+                yield volume
         elif models:
             model = models[0]
 
@@ -162,7 +173,10 @@ def _jumps(leader: Array, rng: np.random.Generator) -> Array:
     return np.where(np.isnan(rows), rng.random(rows.shape), rows)
 
 
-def _leaders(table: Table) -> pareto.Lines:
+def _leaders(table: Table, taste: Taste | None) -> pareto.Lines:
+    finished = np.flatnonzero(table.known[:, -1] & (table.violations == 0))
+    if taste and taste.is_for_one_point and len(finished) >= LEADERS:
+        return finished[np.argsort(-taste.alone(table.losses[finished, -1]), kind="stable")[:LEADERS]]
     if table.losses.shape[2] > 1:
         counts = table.known.sum(axis=0)
         rung = np.flatnonzero(counts >= min(LEADERS, counts.max()))[-1]

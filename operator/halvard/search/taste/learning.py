@@ -14,7 +14,7 @@ from halvard.api.preferences import Front
 from halvard.api.spec import StudySpec
 from halvard.search.dimensions import Array
 from halvard.search.goals import LARGEST
-from halvard.search.taste.utility import INDICATORS, Scale, Taste, merits
+from halvard.search.taste.utility import Scale, Taste, groups, merits
 
 SLIPS = 0.05
 CARE = np.array([3, 30])  # how sharply a user may tell the sides apart, where 1 is their typical difference
@@ -36,7 +36,7 @@ class Opinions:
         sides = [np.multiply(side, signs, dtype=float).clip(-LARGEST, LARGEST) for side in (*answered, *offered)]
         self._scale = Scale.of(np.vstack(sides))
         found = np.array([merits(self._scale(side)) for side in sides])
-        self._tastes, prior = _tastes(found.shape[1], for_fronts=any(len(side) > 1 for side in sides))
+        self._tastes, prior = _tastes(found.shape[1], len(signs), for_fronts=any(len(side) > 1 for side in sides))
         given, self._offered = np.split(found @ self._tastes.T, [len(answered)])
         self._leads = given[::2] - given[1::2]  # by answer and taste
         self._typical = _typical(np.vstack([self._leads, self._offered[1:] - self._offered[:-1]]))
@@ -62,18 +62,18 @@ class Opinions:
 
 
 @cache
-def _tastes(count: int, for_fronts: bool) -> tuple[Array, Array]:
+def _tastes(count: int, objectives: int, for_fronts: bool) -> tuple[Array, Array]:
     """Weights on so many merits, and how likely each line is beforehand. A simple taste is likelier than a blend."""
-    whole, single = np.split(np.eye(count), [len(INDICATORS)])
+    whole, spreads, single = groups(np.eye(count), objectives)
     if not for_fronts:
         return single, np.full(len(single), 1 / len(single))
     rng = np.random.default_rng(0)
     shares = rng.dirichlet(np.full(len(whole) + 2, 0.3), BLENDS)
     parts = single[rng.integers(len(single), size=(BLENDS, 2))]
     blends = shares[:, :-2] @ whole + (shares[:, -2:, None] * parts).sum(axis=1)
-    groups = ((whole, 0.5), (single, 0.3), (blends, 0.2))
-    prior = np.concatenate([np.full(len(group), chance / len(group)) for group, chance in groups])
-    return np.vstack([whole, single, blends]), prior
+    kinds = ((whole, 0.4), (spreads, 0.1), (single, 0.3), (blends, 0.2))
+    prior = np.concatenate([np.full(len(group), chance / len(group)) for group, chance in kinds])
+    return np.vstack([group for group, _ in kinds]), prior
 
 
 def _typical(differences: Array) -> Array:

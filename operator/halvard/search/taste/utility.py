@@ -1,7 +1,10 @@
 """The utility of a front, which is linear in its merits. One trade-off is a front of one point.
 
-The merits are the four indicators, and then how well the front's best point serves each of many weightings of the
-objectives, both as a sum and by its weakest part. The latter reaches the hollows of a front, which no sum does.
+The merits come in three groups:
+- The four indicators.
+- The spread with one objective shrunk, as the user's sense of scale is unknown.
+- How well the front's best point serves each of many weightings of the objectives, both as a sum and by its weakest
+  part. The latter reaches the hollows of a front, which no sum does.
 """
 
 from collections.abc import Callable
@@ -15,6 +18,7 @@ from halvard.search.dimensions import Array
 
 INDICATORS = ("hypervolume", "spacing", "maximum_spread", "r2")
 FARTHEST = 1e6  # spans. Anything beyond is as hopeless, and must not overflow
+SHRUNK = (1 / 3, 1 / 9)
 MOST_SPACED = 32
 SLIGHT = 1e-9
 
@@ -51,7 +55,17 @@ def measures(front: Array) -> dict[str, float]:
 def merits(points: Array) -> Array:
     """Of the front of these scaled losses. More of each is better."""
     front = points[pareto.front(points)]
-    return np.concatenate([np.multiply([*measures(front).values()], [1, -1, 1, -1]), -_costs(front).min(axis=0)])
+    whole = np.multiply([*measures(front).values()], [1, -1, 1, -1])
+    return np.concatenate([whole, _spreads(front), -_costs(front).min(axis=0)])
+
+
+def groups(by_merit: Array, objectives: int) -> list[Array]:
+    return np.split(by_merit, np.cumsum([len(INDICATORS), len(SHRUNK) * objectives]))
+
+
+def _spreads(fronts: Array) -> Array:
+    factors = np.vstack([np.where(np.eye(fronts.shape[-1]), factor, 1) for factor in SHRUNK])
+    return np.asarray(np.linalg.norm(indicators.extents(fronts)[..., None, :] * factors, axis=-1))
 
 
 def _costs(points: Array) -> Array:
@@ -69,19 +83,24 @@ class Taste:
     weights: Array  # one for each merit
 
     @property
+    def grouped(self) -> list[Array]:
+        return groups(self.weights, len(self.scale.low))
+
+    @property
     def is_for_one_point(self) -> bool:
-        return not self.weights[: len(INDICATORS)].any()
+        whole, spreads, _ = self.grouped
+        return not (whole.any() or spreads.any())
 
     def utility(self, losses: Array) -> float:
         return float(merits(self.scale(losses)) @ self.weights)
 
     def alone(self, losses: Array) -> Array:
         """By line, the utility of a front that holds nothing else."""
-        points, (volume, _, _, r2) = self.scale(losses), self.weights[: len(INDICATORS)]
+        points, ((volume, _, _, r2), _, single) = self.scale(losses), self.grouped
         return np.asarray(
             volume * (indicators.REFERENCE - points).clip(0).prod(axis=1)
             - r2 * indicators.shortfalls(points, indicators.weightings(points.shape[1])).mean(axis=1)
-            - _costs(points) @ self.weights[len(INDICATORS) :]
+            - _costs(points) @ single
         )
 
     def gains(self, losses: Array) -> Callable[[Array], Array]:
@@ -89,23 +108,24 @@ class Taste:
         front = self.scale(losses[pareto.front(losses)])
         weightings, least = indicators.weightings(front.shape[1]), _costs(front).min(axis=0)
         least_shortfalls = indicators.shortfalls(front, weightings).min(axis=0)
-        volume, spacing, spread, r2 = self.weights[: len(INDICATORS)]
+        (volume, spacing, spread, r2), spreads, single = self.grouped
         lower, upper = pareto.thinned_boxes(front, np.full(front.shape[1], indicators.REFERENCE))
         spaced = front[pareto.spread(front, MOST_SPACED)]
 
         def shape(fronts: Array) -> Array:
-            return np.asarray(spread * indicators.maximum_spread(fronts) - spacing * indicators.spacing(fronts))
+            width = spread * indicators.maximum_spread(fronts) + _spreads(fronts) @ spreads
+            return np.asarray(width - spacing * indicators.spacing(fronts) if spacing else width)
 
         def gains(lines: Array) -> Array:
             points, result = self.scale(lines), np.zeros(len(lines))
             joins = ~(front <= points[:, None]).all(axis=2).any(axis=1)
             new = points[joins]
-            gain = (least - _costs(new)).clip(0) @ self.weights[len(INDICATORS) :]
+            gain = (least - _costs(new)).clip(0) @ single if single.any() else np.zeros(len(new))
             if r2:
                 gain += r2 * (least_shortfalls - indicators.shortfalls(new, weightings)).clip(0).mean(axis=1)
             if volume:
                 gain += volume * (upper - np.maximum(lower, new[:, None])).clip(0).prod(axis=2).sum(axis=1)
-            if spacing or spread:
+            if spacing or spread or spreads.any():
                 stay = np.where((new[:, None] <= spaced).all(axis=2, keepdims=True), np.nan, spaced)
                 gain += shape(np.concatenate([stay, new[:, None]], axis=1)) - shape(spaced)
             result[joins] = gain
