@@ -37,7 +37,7 @@ def _explain(results: Results, metric: str) -> dict[str, Any]:
         "failed": 0,
         "diverged": 0,
     }
-    nothing |= {"importance": {}, "interactions": None, "fit": None}
+    nothing |= {"importance": {}, "interactions": None, "fit": None, "unknown": None}
     nothing |= {"ablation": [], "dependence": {}, "formula": {}, "advice": []}
     try:
         evidence = gather(results, metric)
@@ -55,6 +55,7 @@ def _explain(results: Results, metric: str) -> dict[str, Any]:
         "importance": shares,
         "interactions": max(0.0, 1 - sum(shares.values())),
         "fit": surrogate.fit,
+        "unknown": surrogate.unknown,
         "ablation": ablation.path(surrogate, evidence, parameters),
         "dependence": {
             name: found for name in varied if (found := dependence(surrogate, space.names.index(name), best))

@@ -21,7 +21,7 @@ Advice = dict[str, Any]
 
 EDGE = 0.03  # of a range
 NEGLIGIBLE = 0.005  # of the variance
-SURE_FIT, SURE_TRIALS = 0.7, 5  # calling a parameter idle takes this fit, and this many trials for each parameter
+SURE_FIT, SURE_TRIALS = 0.8, 5  # calling a parameter idle takes this fit, and this many trials for each parameter
 WEAK_CORRELATION, FEWEST_PAIRS = 0.3, 6
 
 
@@ -30,7 +30,7 @@ def advise(results: Results, evidence: Evidence, surrogate: Surrogate, metric: s
     space, best = surrogate.space, surrogate.space.encode(evidence.best)
     losses = evidence.sign * evidence.values[evidence.depths == 0]
     stakes = np.quantile(losses, 0.25) - losses.min()  # what tells the good trials apart
-    sure = surrogate.fit >= SURE_FIT and evidence.trials >= SURE_TRIALS * len(space)
+    sure = min(surrogate.fit, 1 - surrogate.unknown) >= SURE_FIT and evidence.trials >= SURE_TRIALS * len(space)
     for column, parameter in enumerate(results.spec.parameters):
         if parameter.name not in evidence.best or space.counts[column] < 2:
             continue

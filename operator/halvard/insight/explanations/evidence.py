@@ -1,5 +1,6 @@
 """The results of one metric that an explanation may learn from, each with the resource at which it was measured."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 
@@ -17,7 +18,7 @@ from halvard.search.space import Space
 FEWEST_TRIALS = 10
 FEWEST_AT_LEVEL = 3
 MOST_RESULTS = 600
-YARDSTICK = 20  # the results, far apart, that say what is ordinary
+STARTERS, YARDSTICK = 4, 8  # the results that say what is ordinary
 
 
 class UnexplainedError(Exception):
@@ -57,9 +58,9 @@ def by_resource(spec: StudySpec, trial: Trial, metric: str) -> dict[Number, floa
     if metric in status.metrics:
         if status.phase == "Succeeded":
             found[full_resource(spec)] = status.metrics[metric]
-        elif status.phase == "Pruned" and not found and 0 < (status.resource or 0) < full_resource(spec):
-            found[status.resource or 0] = status.metrics[metric] if spec.fidelity or spec.instances else np.nan
-    return {resource: value for resource, value in found.items() if np.isfinite(value)}
+        elif status.phase == "Pruned" and not found and status.resource and (spec.fidelity or spec.instances):
+            found[status.resource] = status.metrics[metric]
+    return {resource: value for resource, value in found.items() if math.isfinite(value)}
 
 
 def gather(results: Results, metric: str) -> Evidence:
@@ -80,8 +81,9 @@ def gather(results: Results, metric: str) -> Evidence:
         lines = np.array([line for line, (_, found) in enumerate(known) if level in found])
         losses = sign * np.array([known[line][1][level] for line in lines])
         kept = _spread(points[lines], int(losses.argmin()), max(room // (len(levels) - index), 1))
-        worst = _worst_ordinary(losses[kept])
-        diverged.update(lines[losses > _fence(losses[kept])])
+        ordinary = losses <= _fence(losses, kept)
+        worst = losses[ordinary].max()
+        diverged.update(lines[~ordinary])
         values, depth = sign * np.minimum(losses[kept], worst), np.full(len(kept), np.log(level / top))
         parts.append(np.column_stack([np.arange(len(kept)), lines[kept], values, depth]))
         room -= len(kept)
@@ -116,11 +118,12 @@ def _spread(points: Array, first: int, count: int) -> Lines:
     return np.array(chosen)
 
 
-def _fence(losses: Array) -> float:
-    """A loss beyond it has blown up: it is far out both for the spread of ordinary ones and for their size."""
-    best, middle = float(losses[0]), float(np.quantile(losses[:YARDSTICK], 0.5, method="lower"))
-    return middle + (30 * max(middle - best, abs(middle), abs(best)) or np.inf)
+def _fence(losses: Array, spread: Lines) -> float:
+    """A loss beyond it has blown up. Most crowd round the best, so the first ones and those far apart set the scale."""
+    best, samples = float(losses.min()), (losses[:STARTERS], losses[spread[: YARDSTICK + 1]])
 
+    def beyond(quantile: float, times: float) -> float:
+        loss = max(float(np.quantile(sample, quantile, method="lower")) for sample in samples)
+        return loss + (times * max(loss - best, abs(loss), abs(best)) or math.inf)
 
-def _worst_ordinary(losses: Array) -> float:
-    return float(losses[losses <= _fence(losses)].max())
+    return min(beyond(0.5, 100), beyond(0.25, 1e5))  # the second still holds when half of the space diverges

@@ -22,11 +22,11 @@ EVALUATIONS = 40
 OFFSET = 10.0
 
 # Log-normal priors, as in the search: the median, the deviation of the logarithm, and its bounds.
-LENGTH = (0.7, 1.0, (-3, 3))
-ODDS = (0.1, 2.0, (-12, 4))  # of a weight
-SIGNAL = (4.0, 1.5, (-4, 6))
-LUCK = (0.01, 2.5, (-10, 1))
-NOISE = (0.01, 2.5, (-9, 1))
+LENGTH = (1.0, 1.3, (-3, 4))
+ODDS = (0.1, 2.5, (-12, 4))  # of a weight
+SIGNAL = (4.0, 2.5, (-4, 8))
+LUCK = (0.005, 3.0, (-13, 1))
+NOISE = (0.01, 3.0, (-12, 1))
 
 
 class Kernel:

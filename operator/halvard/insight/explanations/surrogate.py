@@ -67,6 +67,14 @@ class Surrogate:
         return np.asarray(rows[self.space.permitted(self.space.canonical(rows))])
 
     @cached_property
+    def unknown(self) -> float:
+        """The share of the variance over the space that the trials leave open, mostly where none of them went."""
+        if len(self.uniform) < 2:
+            return 1.0
+        means, variances = self.curves(self.space.canonical(self.uniform[:256])[None])
+        return float(variances.mean() / max(variances.mean() + (means / self.unit).var(), 1e-12))
+
+    @cached_property
     def total_effects(self) -> Array:
         """Roughly the share of the variance in which each parameter has any part, interactions included."""
         rows = self.uniform[:256]
