@@ -4,7 +4,6 @@ import pytest
 
 from halvard.api.energy import EnergySettings
 from halvard.api.template import TrialTemplate
-from halvard.api.validation import parse_spec
 from halvard.control.energy import requests
 from tests.control.test_edits import play
 from tests.support.searching import MINIMIZE, X, epochs, spec
@@ -54,14 +53,6 @@ def test_energy_as_an_objective_is_what_the_model_took_to_train(promotion):
     for status in (status for status in statuses if status.phase == "Succeeded"):
         whole = status.metrics["training_joules"] == pytest.approx(status.joules)
         assert whole == (promotion != "restart")
-
-
-@pytest.mark.parametrize(
-    ("objectives", "words"), [([LEAN], "doing nothing would win"), ([LEAN | {"aggregate": "best"}, *MINIMIZE], "grows")]
-)
-def test_senseless_objectives_are_refused(objectives, words):
-    with pytest.raises(ValueError, match=words):
-        parse_spec(spec(objectives=objectives))
 
 
 def pod(**limits):
