@@ -70,6 +70,7 @@ def test_steering_waits_for_the_next_run_which_says_what_the_manifest_lacks(proj
     assert project.files() == before
 
     assert "not running" in project.halvard("steer", FOLDER, "--try", "x=0.5", "--try", "x=0.125").stdout
+    assert open_study(project.path / FOLDER).study().status.phase == "Succeeded"
     project.study(budget={"trials": 5})
     assert 'spec.handPicked is [{"x": 0.5}, {"x": 0.125}]' in " ".join(project.run().stdout.split())
     assert [trial.spec.params["x"] for trial in open_study(project.path / FOLDER).trials()[3:]] == [0.5, 0.125]

@@ -17,7 +17,7 @@ def test_only_what_changed_is_read_again(tmp_path, age):
     assert source.results() is first
 
     changed = first.trials[3].model_copy(deep=True)
-    changed.status.seconds = 1234
+    changed.status.output = "no such file: caf\udce9"
     write_atomically(folder.record_file(3), trial_json(changed))
     second = source.results()
     assert second.trials[3] == changed

@@ -50,6 +50,9 @@ def in_bulk() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # this moves them to the oldest generation unsearched
+            gc.freeze()
+            gc.unfreeze()
         if was_enabled:
             gc.enable()
 

@@ -42,7 +42,10 @@ def losses(spec: StudySpec, found: Best) -> list[float]:
 
 def ranked(spec: StudySpec, trials: Iterable[Trial]) -> list[Best]:
     """The trials that could win, best first."""
-    results = filter(None, (outcome(spec, trial) for trial in counting(spec, trials)))
+    trials = list(trials)
+    holds, fits = Revision.of(spec, trials).holds, fit_test(spec)
+    succeeded = (trial for trial in trials if trial.status.phase == "Succeeded")  # the quickest test comes first
+    results = filter(None, (outcome(spec, trial) for trial in succeeded if holds(trial) and fits(trial)))
     return sorted(results, key=lambda found: (losses(spec, found), found.trial))
 
 

@@ -55,7 +55,7 @@ class TrialCache:
             return self._in_order
 
     def _list(self) -> None:
-        found = {}
+        found: dict[str, Trial] = {}
         with in_bulk():
             for page in self._cluster.pages("trials", self._selector):
                 found |= {item["metadata"]["name"]: self._newest(item) for item in page["items"]}

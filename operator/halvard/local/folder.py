@@ -62,11 +62,15 @@ class StudyFolder:
         left_by_a_first_run = {LOCK_NAME, self.study_file.name, self.study_file.name + DRAFT_SUFFIX}
         return not self.path.is_dir() or any(entry.name not in left_by_a_first_run for entry in self.path.iterdir())
 
-    def study(self) -> Study:
+    def as_last_run(self) -> Study:
         if not self.holds_study():
             raise LocalError(f"{self.path} holds no study.")
         with _reading(self.study_file):
-            study = Study.model_validate(self._stored(self.study_file)["study"])
+            return Study.model_validate(self._stored(self.study_file)["study"])
+
+    def study(self) -> Study:
+        """With the steering that no run has taken yet."""
+        study = self.as_last_run()
         if (steering := self.steering()) and steering.generation > (study.metadata.generation or 1):
             study.spec, study.metadata.generation = steering.spec, steering.generation
         return study
@@ -136,7 +140,9 @@ def trial_json(trial: Trial) -> str:
 
 def read_trial(path: Path | str) -> Trial:
     with _reading(path), open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path for each would be slow)
-        return Trial.model_validate(json.loads(file.read()))
+        text = file.read()
+        # The quicker parser refuses half a surrogate pair, as in a file name that is not UTF-8.
+        return Trial.model_validate(json.loads(text)) if rb"\ud" in text else Trial.model_validate_json(text)
 
 
 @contextmanager

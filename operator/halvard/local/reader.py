@@ -24,13 +24,19 @@ class FolderReader:
     def __init__(self, path: Path) -> None:
         self._folder = StudyFolder(path)
         self._records = Records(self._folder.records)
+        self._interrupted: tuple[Study, list[Trial], Study] | None = None  # as stored, its trials, and as shown
 
     def study(self) -> Study:
         running = self._folder.is_running()
         study = self._folder.study()
-        up_to_date = study.status.observed_generation == study.metadata.generation
+        up_to_date = study.status.observed_generation == self._folder.as_last_run().metadata.generation
         if not running and (study.status.phase in ("Pending", "Running") or not up_to_date):
-            self._mark_interrupted(study)
+            trials, last = self.trials(), self._interrupted
+            if not (last and last[0] == study and last[1] is trials):
+                marked = study.model_copy(deep=True)
+                self._mark_interrupted(marked, trials)
+                self._interrupted = last = study, trials, marked
+            return last[2].model_copy(deep=True)
         return study
 
     def trials(self) -> list[Trial]:
@@ -70,9 +76,9 @@ class FolderReader:
         trial = self._folder.trial(number)
         return self._folder.is_running() and trial is not None and trial.status.phase in ("Pending", "Running")
 
-    def _mark_interrupted(self, study: Study) -> None:
+    def _mark_interrupted(self, study: Study, trials: list[Trial]) -> None:
         # The stored status can be a second behind the trials, so its totals are worked out again.
-        status, trials = study.status, self.trials()
+        status = study.status
         status.phase = "Suspended"
         revision = Revision.of(study.spec, trials)
         status.revision = revision.number

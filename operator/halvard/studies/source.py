@@ -78,7 +78,8 @@ class Source:
 
 @contextmanager
 def explaining(*troubles: type[Exception]) -> Iterator[None]:
+    expected: tuple[type[Exception], ...] = (InvalidStudyError, OSError, *troubles)
     try:
         yield
-    except (InvalidStudyError, OSError, *troubles) as error:
+    except expected as error:
         raise StudyError(explained(error)) from error
