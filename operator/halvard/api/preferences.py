@@ -43,7 +43,7 @@ def _misshapen(spec: "StudySpec") -> Iterator[Problem]:
 def _once_answered(rule: Rule) -> Rule:
     return replace(
         rule,
-        cel=f"!has(self.preferences) || size(self.preferences) == 0 || ({rule.cel})",
+        cel=f"{rule.cel} || !has(self.preferences) || size(self.preferences) == 0",
         holds=lambda spec: not spec.preferences or rule.holds(spec),
     )
 
@@ -69,7 +69,7 @@ _FOLLOWING = (
     Rule(
         "preferences",
         "are followed only under task.architecture.method auto; remove them or that",
-        "self.?task.?architecture.?method.orValue('auto') == 'auto'",
+        "!has(self.task) || self.task.?architecture.?method.orValue('auto') == 'auto'",
         lambda spec: not (spec.task and spec.task.architecture) or spec.task.architecture.method == "auto",
     ),
 )
