@@ -96,7 +96,7 @@ class Bench:
 
 
 def main() -> None:
-    parser = command.parser(__doc__, seeds=3)
+    parser = command.parser(__doc__, seeds=2)
     parser.add_argument("folder", type=Path, metavar="DATA_FOLDER")
     parser.add_argument("--trials", type=int, default=40)
     parser.add_argument("--unguided", type=int, default=20, help="how many of them run before the questions")
