@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from halvard.api.preferences import can_follow
 from halvard.dashboard.content import Json, edit
 from halvard.insight import plots
 from halvard.insight.results import Results
@@ -30,7 +31,7 @@ def explanation(results: Results, metric: str | None) -> Json:
 
 def explained(results: Results, found: Json, theme: str) -> Json:
     """All of its figures at once, so that they come from the same trials while the study goes on."""
-    told = {field: found.get(field) for field in ("metric", "trials", "note", "fit", "formula")}
+    told = {field: found.get(field) for field in ("metric", "trials", "note", "formula")}
     told["metrics"] = [goal.metric for goal in results.spec.objectives]
     if told["note"]:
         return told
@@ -55,6 +56,7 @@ def preferences(results: Results, kind: Any) -> Json | None:
     answers = [("A", sides["a"], sides["b"]), ("B", sides["b"], sides["a"])] if sides else []
     return {
         "summary": summary(results),
+        "canFollow": can_follow(results.spec),
         "metrics": [goal.metric for goal in results.spec.objectives],
         "choices": [
             {"name": name, "points": prefer, "edit": edit(study, steering.preference(study, prefer, over))}

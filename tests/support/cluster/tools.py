@@ -67,16 +67,20 @@ def cached(name: str, recipe: object, make: Callable[[Path], object]) -> Path:
     return path
 
 
-@functools.cache
-def install() -> Path:
-    """Returns the prefix of the programs from conda-forge."""
+def apt_install(packages: list[str]) -> None:
     with lock("apt"):
-        states = run("dpkg-query", "--show", "--showformat=${db:Status-Status} ", *DEBIAN_PACKAGES, check=False)
-        if states.stdout.split() != ["installed"] * len(DEBIAN_PACKAGES):
+        states = run("dpkg-query", "--show", "--showformat=${db:Status-Status} ", *packages, check=False)
+        if states.stdout.split() != ["installed"] * len(packages):
             # A third party's broken package source must not stop this; the install fails if Debian's own is.
             run("apt-get", "update", check=False)
             unattended = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
-            run("apt-get", "install", "--yes", "--no-install-recommends", *DEBIAN_PACKAGES, env=unattended)
+            run("apt-get", "install", "--yes", "--no-install-recommends", *packages, env=unattended)
+
+
+@functools.cache
+def install() -> Path:
+    """Returns the prefix of the programs from conda-forge."""
+    apt_install(DEBIAN_PACKAGES)
     return cached(
         "tools",
         CONDA_PACKAGES,

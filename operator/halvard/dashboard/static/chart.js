@@ -24,7 +24,7 @@ function openTrial(study, { points: [point] }) {
 export async function draw(element, { title, help, figure, note: why, parameter }, study) {
   await library;
   if (!element.isConnected) return;
-  const heading = h("div", {}, h("h2", {}, title), note(help));
+  const heading = h("div", { class: "caption" }, h("h2", {}, title), note(help));
   if (!figure) {
     release(element);
     return fill(element, heading, empty(why));

@@ -20,8 +20,9 @@ export function fill(element, ...children) {
 }
 
 export const card = (title, ...children) => h("section", { class: "card" }, title && h("h2", {}, title), children);
-export const note = (text) => h("p", { class: "note" }, text);
-export const empty = (text) => h("p", { class: "empty" }, text);
+export const prose = (text) => text?.split("`").map((piece, index) => (index % 2 ? h("code", {}, piece) : piece));
+export const note = (text) => h("p", { class: "note" }, prose(text));
+export const empty = (text) => h("p", { class: "empty" }, prose(text));
 export const badge = (phase) => h("span", { class: `badge ${phase.toLowerCase()}` }, phase);
 export const field = (label, control) => h("label", { class: "field" }, h("span", {}, label), control);
 export const options = (labels) => labels.map((label) => h("option", { value: label }, label));

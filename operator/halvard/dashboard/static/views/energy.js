@@ -4,7 +4,7 @@ import * as format from "../format.js";
 import { live } from "../live.js";
 
 function summary({ joules, grams, source, is_estimate, saved, words }, element) {
-  const known = (value, spell) => (value == null ? "–" : spell(value));
+  const known = (value, spell) => (value ? spell(value) : "–");
   const trainings = saved?.full_trainings ? `${format.short(saved.full_trainings, 3)} full trainings` : "";
   const tiles = [
     tile(is_estimate ? "Energy (an estimate)" : "Energy", known(joules, format.energy), source && `source: ${source}`),

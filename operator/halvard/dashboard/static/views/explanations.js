@@ -25,7 +25,7 @@ export function explanations(study) {
     { class: "stack" },
     h("div", { class: "pair" }, card(null, importance), card(null, ablation)),
     words,
-    card(null, picker, dependence),
+    h("section", { class: "card picked" }, picker, dependence),
   );
 
   const showDependence = ({ dependence: drawings }) => {
@@ -44,8 +44,8 @@ export function explanations(study) {
       remember({ metric });
       refresh();
     };
-    const learned = !data.note && note(`Learned from ${count(data.trials)} trials. On those held out, the model's R² is ${short(data.fit, 2)}.`);
-    fill(top, h("div", { class: "row" }, data.metrics.length > 1 && menu("Objective", data.metrics, data.metric, choose), learned));
+    const learned = !data.note && note(`Learned from ${count(data.trials)} trials, and weighed evenly over the whole search space.`);
+    fill(top, h("div", { class: "row apart" }, data.metrics.length > 1 && menu("Objective", data.metrics, data.metric, choose), learned));
     if (data.note) {
       release(body);
       for (const figure of [importance, ablation, dependence]) fill(figure);

@@ -6,13 +6,13 @@ import { live, refresh } from "../live.js";
 import { remember, route, trialLink } from "../route.js";
 
 const INDICATORS = {
-  hypervolume: ["Hypervolume", "how much the front covers; more is better"],
-  spacing: ["Spacing", "how unevenly it is filled; less is better"],
-  maximum_spread: ["Maximum spread", "how far it reaches; more is better"],
-  r2: ["R2", "its distance from the ideal; less is better"],
+  hypervolume: ["Hypervolume", "what it covers; more is better"],
+  spacing: ["Spacing", "unevenness; less is better"],
+  maximum_spread: ["Maximum spread", "its reach; more is better"],
+  r2: ["R2", "gap to the ideal; less is better"],
 };
 
-function question(study, { metrics, choices }) {
+function question(study, { metrics, choices, canFollow }) {
   const choice = ({ name, points, edit }) =>
     h(
       "div",
@@ -20,7 +20,8 @@ function question(study, { metrics, choices }) {
       table(metrics, points.map((point) => point.map((value) => short(value)))),
       h("button", { id: `prefer-${name}`, onclick: () => offer(study, `Prefer ${name}`, edit) }, `I prefer ${name}`),
     );
-  return choices.length ? h("div", { class: "pair" }, choices.map(choice)) : note("There is nothing to ask yet.");
+  if (!canFollow) return note("This study's sampler or scheduler cannot follow preferences, so nothing is asked.");
+  return choices.length ? h("div", { class: "pair" }, choices.map(choice)) : note("There is no new pair to ask about.");
 }
 
 export function front(study) {

@@ -1,5 +1,5 @@
 import { chart } from "../chart.js";
-import { badge, card, empty, facts, fill, h, note, tile } from "../dom.js";
+import { badge, card, empty, facts, fill, h, note, prose, tile } from "../dom.js";
 import { count, duration, short, shortened, total } from "../format.js";
 import { live } from "../live.js";
 import { trialLink } from "../route.js";
@@ -35,7 +35,7 @@ function winner(study, best) {
 
 function conditions({ conditions, strategy, setAside }) {
   const line = ({ type, status, reason, message }) =>
-    h("li", {}, badge(status === "True" ? type : `Not ${type.toLowerCase()}`), " ", h("b", {}, reason), " ", message);
+    h("li", {}, badge(status === "True" ? type : `Not ${type.toLowerCase()}`), " ", h("b", {}, reason), " ", prose(message));
   const aside = setAside ? note(`${count(setAside)} trials no longer fit the edited spec, and are set aside.`) : null;
   // As in `halvard status`: Ready and Stalled repeat the others, and that a study has not failed is no news.
   const news = conditions.filter(({ type, status }) => !["Ready", "Stalled"].includes(type) && (status === "True") !== (type === "Pruning"));

@@ -11,8 +11,8 @@ function entry(parameter, required) {
   const { values, min, max, type } = parameter;
   const choices = values?.map((value, place) => h("option", { value: place }, String(value)));
   const control = values
-    ? h("select", {}, !required && h("option", { value: "" }, "Let the search choose"), choices)
-    : h("input", { type: "number", min, max, step: type === "int" ? 1 : "any", required, placeholder: range(parameter) });
+    ? h("select", {}, !required && h("option", { value: "" }, "Any"), choices)
+    : h("input", { type: "number", min, max, step: type === "int" ? 1 : "any", required, placeholder: `${short(min)} to ${short(max)}` });
   const value = () => (control.value === "" ? undefined : values ? values[control.value] : Number(control.value));
   return { control, value };
 }
