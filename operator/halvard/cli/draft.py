@@ -18,7 +18,6 @@ from halvard.language.client import LanguageError, from_environment
 def write_draft(script: Path, output: Path | None, use_model: bool) -> None:
     if output and os.path.lexists(output):
         raise BadInputError(f"{output} exists, and is left as it is; give -o a new name.")
-    # Trials run in the manifest's folder.
     path = Path(os.path.relpath(script.parent.resolve(), output.parent.resolve()), script.name) if output else script
     try:
         draft = draft_for(Script(script))
@@ -31,7 +30,7 @@ def write_draft(script: Path, output: Path | None, use_model: bool) -> None:
         click.echo(plain(f"Wrote {output}. Check its guesses, then give it to `halvard run`."), err=True)
     else:
         click.echo(manifest, nl=False)
-    for note in draft.notes:
+    for note in draft.all_notes:
         click.echo(plain(f"Note: {note}"), err=True)
 
 

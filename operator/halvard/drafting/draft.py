@@ -16,7 +16,9 @@ MOST_PARAMETERS = 8
 FILL_IN = "FILL-IN"
 
 _FIDELITIES = ("epoch", "round", "episode", "iteration", "iter", "step")
-_NO_METRIC = Metric("loss", "minimize", "no metric was found; have the script print val_loss=0.3 or so, and name it")
+_NO_METRIC = Metric(
+    "loss", "minimize", "no printed name is known as a metric, so check the objective and its direction"
+)
 
 
 @dataclass
@@ -51,6 +53,10 @@ class Draft:
     notes: list[str] = field(default_factory=list)
 
     @property
+    def all_notes(self) -> list[str]:
+        return [*([_NO_METRIC.origin] if self.objective is _NO_METRIC else []), *self.notes]
+
+    @property
     def fidelity(self) -> dict[str, Any] | None:
         if self.length is None:
             return None
@@ -78,7 +84,6 @@ def draft_for(script: Script) -> Draft:
     objective = next((metric for metric in metrics if metric.direction), _NO_METRIC)
     untouched = [o for o in options if o.name not in names and not o.required and o.kind != "subcommand"]
     notes = [comment for argument, comment in arguments if FILL_IN in argument]
-    notes += [_NO_METRIC.origin] if objective is _NO_METRIC else []
     aloud = bool(unit) and counts_aloud(script, unit)
     return Draft(tuned, metrics, objective, arguments, length, aloud, untouched, list(dict.fromkeys(notes)))
 

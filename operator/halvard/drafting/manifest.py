@@ -51,11 +51,13 @@ def _lines(draft: Draft, script: PurePath) -> Iterator[str]:
     yield f"  budget: {{trials: {TRIALS_PER_PARAMETER * len(draft.tuned)}}} # a guess"
     yield "  trial:"
     yield from _comment("A cluster also needs an image that holds the script.", 4)
+    if script.parent.parts:
+        yield f"    workingDir: {on_one_line(str(script.parent))}"
     if objective.pattern:
         yield from _comment("The usual reading would miss the objective, or mix it up with another value.", 4)
         yield f"    metrics: {on_one_line({'patterns': [objective.pattern]})}"
     yield "    command:"
-    path = f"./{script}" if str(script).startswith("-") else str(script)
+    path = f"./{script.name}" if script.name.startswith("-") else script.name
     for argument, comment in [("python3", ""), (literal(path), ""), *draft.arguments]:
         yield from _comment(comment, 6)
         yield f"      - {on_one_line(argument)}"

@@ -1,25 +1,28 @@
 """Asks a language model for better ranges, priors and an objective. It gives numbers and picks from lists, no more."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
+from halvard.api.base import Number
 from halvard.drafting.draft import Draft, Tuned
-from halvard.drafting.metrics import Metric
+from halvard.drafting.metrics import Direction, Metric
 from halvard.drafting.options import Option
 from halvard.drafting.ranges import Range
 from halvard.drafting.script import is_number
 from halvard.language.client import Endpoint, LanguageError, ask, json_in
 
 REACH = 10  # how many times beyond the plain draft's bounds a model's may lie
-DIRECTIONS = ("minimize", "maximize")
+DIRECTIONS: dict[str, Direction] = {"lower": "minimize", "higher": "maximize"}
 
 _TASK = (
     "You plan a hyperparameter search for a training script. You get its numeric options, each with its default and a "
-    "rough range, and the metrics that it prints. For each option give the range worth searching (min and max), which "
-    "must hold the default, and the likeliest best value (prior). Pick the metric that best measures how well the "
-    'model generalises. Reply with JSON alone: {"parameters": {NAME: {"min": ..., "max": ..., "prior": ...}}, '
-    '"objective": {"metric": ..., "direction": "minimize" or "maximize"}}'
+    "rough range, and the metrics that it prints. For each option give the range worth searching, which must hold the "
+    "default, and the value in it that is likely to be best. Pick the metric that best measures how well the model "
+    'generalises. Reply with JSON alone: {"parameters": {NAME: {"min": ..., "max": ..., "best_value": ...}}, '
+    '"objective": {"metric": ..., "better": "lower" or "higher"}}'
 )
 
 
@@ -39,19 +42,28 @@ async def refined(draft: Draft, endpoint: Endpoint) -> Draft:
 
 def amended(draft: Draft, reply: dict[str, Any]) -> Draft:
     draft = replace(draft, tuned=list(draft.tuned), notes=list(draft.notes))
-    for index, tuned in enumerate(draft.tuned):
+
+    @contextmanager
+    def unless_refused(what: str) -> Iterator[None]:
         try:
-            if tuned.range:
-                found = _range(tuned.option, tuned.range, _part(_part(reply, "parameters"), tuned.option.name))
-                if found != tuned.range:
-                    draft.tuned[index] = Tuned(tuned.option, found, "the language model's guess")
+            yield
         except _RefusedError as error:
-            draft.notes.append(f"the language model's range for {tuned.option.name} is not used: {error}")
-    try:
-        if draft.metrics:
+            draft.notes.append(f"the language model's {what} is not used: {error}")
+
+    for index, tuned in enumerate(draft.tuned):
+        option, found = tuned.option, tuned.range
+        if found is None:
+            continue
+        with unless_refused(f"range for {option.name}"):
+            fields = _part(_part(reply, "parameters"), option.name)
+            found = _bounded(option, found, fields.get("min"), fields.get("max"))
+            with unless_refused(f"prior for {option.name}"):
+                found = _with_prior(option, found, fields.get("best_value"))
+        if found != tuned.range:
+            draft.tuned[index] = Tuned(option, found, "the language model's guess")
+    if draft.metrics:
+        with unless_refused("objective"):
             draft.objective = _objective(draft, _part(reply, "objective"))
-    except _RefusedError as error:
-        draft.notes.append(f"the language model's objective is not used: {error}")
     return draft
 
 
@@ -75,11 +87,11 @@ def _schema(draft: Draft) -> dict[str, Any]:
 
     def numbers(option: Option) -> dict[str, Any]:
         number = {"type": "integer" if option.kind == "int" else "number"}
-        return record(min=number, max=number, prior=number)
+        return record(min=number, max=number, best_value=number)
 
     parts = {"parameters": record(**{each.option.name: numbers(each.option) for each in draft.tuned if each.range})}
     if names := [metric.name for metric in draft.metrics]:
-        parts["objective"] = record(metric={"enum": names}, direction={"enum": list(DIRECTIONS)})
+        parts["objective"] = record(metric={"enum": names}, better={"enum": list(DIRECTIONS)})
     return record(**parts)
 
 
@@ -89,35 +101,42 @@ def _part(reply: dict[str, Any], name: str) -> dict[str, Any]:
     return part
 
 
-def _range(option: Option, plain: Range, reply: dict[str, Any]) -> Range:
-    numbers = [reply.get(name, "") for name in ("min", "max", "prior")]
-    if not all(map(is_number, numbers)):
-        raise _RefusedError("min, max and prior must be numbers")
-    low, high, prior = numbers
-    if not (low <= prior <= high and low < high):
-        raise _RefusedError("min, prior and max are out of order")
+def _number(option: Option, value: Any) -> Number:
+    if not is_number(value):
+        raise _RefusedError("it is not a number")
+    if option.kind == "int" and value != int(value):
+        raise _RefusedError("the option takes whole numbers")
+    return int(value) if option.kind == "int" else cast(Number, value)
+
+
+def _bounded(option: Option, plain: Range, low: Any, high: Any) -> Range:
+    found = replace(plain, low=_number(option, low), high=_number(option, high))
+    if not low < high:
+        raise _RefusedError("min is not below max")
     if not (low >= plain.low / REACH and high <= min(plain.high * REACH, plain.ceiling)):
         raise _RefusedError("it goes too far beyond the usual")
     if plain.prior is not None and not low <= plain.prior <= high:
         raise _RefusedError("it leaves out the script's default")
-    if option.kind == "int":
-        if any(number != int(number) for number in numbers):
-            raise _RefusedError("the option takes whole numbers")
-        low, high, prior = map(int, numbers)
-    found = replace(plain, low=low, high=high, prior=prior)
-    if found.scale != "doubling":
-        return found
-    if len(sizes := found.doublings(option)) < 2:
+    if found.scale == "doubling" and len(found.doublings(option)) < 2:
         raise _RefusedError("it holds no double or half of the default")
-    return replace(found, prior=min(sizes, key=lambda size: abs(size - prior)))
+    return found
+
+
+def _with_prior(option: Option, found: Range, value: Any) -> Range:
+    prior = _number(option, value)
+    if not found.low <= prior <= found.high:
+        raise _RefusedError("it lies outside the range")
+    if found.scale == "doubling":
+        prior = min(found.doublings(option), key=lambda size: abs(size - value))
+    return replace(found, prior=prior)
 
 
 def _objective(draft: Draft, reply: dict[str, Any]) -> Metric:
     metric = next((metric for metric in draft.metrics if metric.name == reply.get("metric")), None)
     if metric is None:
         raise _RefusedError("the script prints no such metric")
-    direction = reply.get("direction")
-    if direction not in ([metric.direction] if metric.direction else DIRECTIONS):
+    direction = DIRECTIONS.get(str(reply.get("better")))
+    if direction is None or metric.direction not in (None, direction):
         raise _RefusedError("its direction is wrong")
     if metric == draft.objective:
         return metric

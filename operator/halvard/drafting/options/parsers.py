@@ -23,11 +23,13 @@ class _Place:
 
 def argparse_commands(script: Script) -> dict[str, list[Option]]:
     main = _Place()
-    places: dict[str, _Place] = {}  # by the variable that holds each
+    places: dict[str | ast.AST, _Place] = {}  # by the variable that holds each, and by the call that gives it
     subcommands: list[_Place] = []
+    helpless: list[list[Option]] = []
     defaults: dict[tuple[str, str], Any] = {}
-    for call in script.calls:
-        place, method, given = places.get(owner(call), main), last_name(call), keywords(call)
+    for call in sorted(script.calls, key=lambda call: (call.end_lineno, call.end_col_offset)):  # as they are made
+        method, given = last_name(call), keywords(call)
+        place = places.get(getattr(call.func, "value", call)) or places.get(owner(call), main)
         if method == "add_argument" and (option := _option(script, call)):
             if place.rivals is not None:
                 option.reachable, option.required = not place.rivals, place.needs_one and not place.rivals
@@ -41,14 +43,17 @@ def argparse_commands(script: Script) -> dict[str, list[Option]]:
         elif method == "add_mutually_exclusive_group":
             place = replace(place, rivals=[], needs_one=bool(script.constant(given.get("required"))))
         elif method == "ArgumentParser":
-            place = replace(main, options=[]) if script.constant(given.get("add_help")) is False else main
+            place = main
+            if script.constant(given.get("add_help")) is False:  # likely to be a parent
+                place = _Place()
+                helpless.append(place.options)
+        places[call] = place
         if isinstance(statement := script.parents[call], ast.Assign):
             places[last_name(statement.targets[0])] = place
         for parent in getattr(given.get("parents"), "elts", []):
             if (shared := places.get(last_name(parent), place)).options is not place.options:
                 place.options += shared.options
-    if not main.options and not subcommands:  # a parser without help that is nobody's parent
-        main.options = [option for place in places.values() for option in place.options]
+    main.options[:0] = [option for options in helpless if not subcommands for option in options]
 
     def finished(place: _Place) -> list[Option]:
         return [replace(o, default=defaults.get((place.command, o.name), o.default)) for o in place.options]
