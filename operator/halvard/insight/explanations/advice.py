@@ -16,12 +16,13 @@ from halvard.insight.explanations.fidelities import fidelity_correlations
 from halvard.insight.explanations.surrogate import Surrogate
 from halvard.insight.explanations.words import brief
 from halvard.insight.results import Results
+from halvard.search.dimensions import Array
 
 Advice = dict[str, Any]
 
 EDGE = 0.03  # of a range
 NEGLIGIBLE = 0.005  # of the variance
-SURE_FIT, SURE_TRIALS = 0.8, 5  # calling a parameter idle takes this fit, and this many trials for each parameter
+MOST_UNKNOWN, SURE_TRIALS = 0.05, 5  # to call a parameter idle; the trials are for each parameter
 WEAK_CORRELATION, FEWEST_PAIRS = 0.3, 6
 
 
@@ -30,20 +31,21 @@ def advise(results: Results, evidence: Evidence, surrogate: Surrogate, metric: s
     space, best = surrogate.space, surrogate.space.encode(evidence.best)
     losses = evidence.sign * evidence.values[evidence.depths == 0]
     stakes = np.quantile(losses, 0.25) - losses.min()  # what tells the good trials apart
-    sure = min(surrogate.fit, 1 - surrogate.unknown) >= SURE_FIT and evidence.trials >= SURE_TRIALS * len(space)
+    sure = surrogate.unknown <= MOST_UNKNOWN and evidence.trials >= SURE_TRIALS * len(space)
     for column, parameter in enumerate(results.spec.parameters):
         if parameter.name not in evidence.best or space.counts[column] < 2:
             continue
-        through_best = sweep(space, np.nan_to_num(best, nan=0.5)[None], column, np.linspace(0, 1, 11))[:, 0]
+        grid = np.unique(space.dimensions[column].snap(np.linspace(0, 1, 11)))
+        through_best = sweep(space, np.nan_to_num(best, nan=0.5)[None], column, grid)[:, 0]
         curve = evidence.sign * surrogate.predict(through_best)
         if surrogate.total_effects[column] >= NEGLIGIBLE:
             found += _about_bound(results, column, evidence, curve)
-        elif sure and np.ptp(curve) <= max(stakes / 2, 0.01 * surrogate.unit) and len(results.spec.objectives) == 1:
+        elif sure and np.ptp(curve) <= max(stakes / 2, 0.01 * surrogate.unit):
             found += _about_idle(results, column, evidence, metric)
     return found
 
 
-def _about_bound(results: Results, column: int, evidence: Evidence, curve: np.ndarray) -> Iterator[Advice]:
+def _about_bound(results: Results, column: int, evidence: Evidence, curve: Array) -> Iterator[Advice]:
     parameter, axis = results.spec.parameters[column], evidence.space.dimensions[column]
     if not parameter.numeric or axis.count < 3:
         return
@@ -74,7 +76,7 @@ def _widened(parameter: Parameter, field: str) -> Number | None:
 
 def _about_idle(results: Results, column: int, evidence: Evidence, metric: str) -> Iterator[Advice]:
     parameter = results.spec.parameters[column]
-    if results.spec.constraints or metric != results.spec.objectives[0].metric:
+    if results.spec.constraints or [each.metric for each in results.spec.objectives] != [metric]:
         return  # it may matter to another metric
     value = evidence.best[parameter.name]
     text = (
