@@ -10,8 +10,10 @@ from kubernetes import config
 
 from halvard.studies import StudyError, list_studies, open_study, steering
 from tests.cli.project import HALVARD
+from tests.support import studies
 from tests.support.cluster import eventually
 from tests.support.cluster.proxy import Proxy, refuse
+from tests.support.scenes import PROGRAM, Scene
 
 X = {"name": "x", "type": "float", "min": 0, "max": 1}
 # Each of its tokens has expired already, as any has once a dashboard has been open for long enough.
@@ -22,6 +24,12 @@ print(json.dumps({"apiVersion": "client.authentication.k8s.io/v1", "kind": "Exec
 """
 
 
+@pytest.fixture
+def scene(cluster, namespace, storage, python_image):
+    program = PROGRAM.replace("def main(trial):", "def main(trial):\n    print('hello', flush=True)")
+    return Scene(cluster, namespace, storage, studies.function(cluster, namespace, python_image, program))
+
+
 def test_a_running_study_is_followed_and_steered(cluster, namespace, scene, start_operator, tmp_path, monkeypatch):
     start_operator()
     scene.begin(parameters=[X], budget={"trials": 3})
@@ -29,12 +37,14 @@ def test_a_running_study_is_followed_and_steered(cluster, namespace, scene, star
     monkeypatch.setattr(config, "KUBE_CONFIG_DEFAULT_LOCATION", str(kubeconfig))
 
     def lists():
-        return sum(call.to("GET", "trials") for call in proxy.calls)
+        return sum(call.request.path.endswith("/trials") for call in proxy.calls)
 
     def steer():
         source = list_studies()["s"]
         worker = scene.await_held(0)[0]
-        source.trials()
+        assert source.trials()[0].status.worker == worker
+        assert b"hello\n" in source.log(source.trial(0))
+        assert b"hello\n" in source.log(source.trial(0), follow=True)
 
         cluster.run(HALVARD, "steer", "s", "-n", namespace, "--prior", "x=0.25:high")
         study = source.study()
