@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from benchmarks.known import FUNCTIONS, OPTIMISER, RATE, floats, results_of, searched
 from halvard import Search
+from halvard.api.tasks import Task
 from halvard.api.validation import parse_study
 from halvard.insight.explanations import UnknownMetricError, explain, fanova, fidelity_correlations, importance, terms
 from halvard.insight.explanations.dependence import region
@@ -239,3 +240,12 @@ def test_in_any_space_the_shares_and_the_formula_agree_with_sampling_the_surroga
     formula = explain(results)["formula"]
     printed = [evaluated(formula["text"], space.names, space.decode(row)) for row in a[:500]]
     assert np.sqrt(np.mean((printed - at_a[:500]) ** 2)) == pytest.approx(formula["error"], rel=0.3)
+
+
+def test_there_is_no_patch_where_a_task_owns_the_parameters():
+    results = known("interaction")[0]
+    owned = Results(results.study.model_copy(deep=True), results.trials)
+    assert owned.spec and owned.counting and owned.ranked  # read while the parameters are still the study's own
+    owned.study.spec.task = Task.model_construct()
+    assert "patch" in of_kind(known("interaction")[1], "bound")["x"]
+    assert "patch" not in of_kind(explain(owned), "bound")["x"]

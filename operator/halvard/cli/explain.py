@@ -13,7 +13,7 @@ from halvard.insight.results import Results
 
 MOST_LINES = 10
 VISIBLE = 0.01  # a share of the variance
-MUCH_UNKNOWN = 0.1
+MUCH_UNKNOWN = 0.05
 
 
 def explain(results: Results, metric: str | None, output: str) -> None:
@@ -46,7 +46,7 @@ def _basis(spec: StudySpec, found: dict[str, Any]) -> Iterator[str]:
     if found["diverged"]:
         yield f"Trials that blew up ({found['diverged']:,}) count as the worst of the rest."
     if found["unknown"] >= MUCH_UNKNOWN:
-        yield f"Take it as rough: the trials leave {found['unknown']:.0%} of the variation over the space unknown."
+        yield f"Take it as rough: the trials leave {found['unknown']:.0%} or more of the variation unknown."
 
 
 def _sections(spec: StudySpec, found: dict[str, Any]) -> dict[str, list[str]]:

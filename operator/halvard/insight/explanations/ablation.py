@@ -23,7 +23,7 @@ def path(surrogate: Surrogate, evidence: Evidence, parameters: Sequence[Paramete
         # A child that a change switches on arrives with its best value.
         moves = [space.decode(np.full(len(space), 0.5), best | current | {name: best[name]}) for name in names]
         values = surrogate.predict(np.array([*map(space.encode, moves)]))
-        pick = np.lexsort((evidence.sign * values, [not space.allows(move) for move in moves]))[0]
+        pick = np.lexsort(np.vstack([evidence.sign * values, [not space.allows(move) for move in moves]]))[0]
         name, value = names[pick], float(values[pick])
         steps.append({"parameter": name, "from": current[name], "to": best[name], "before": before, "value": value})
         current, before = moves[pick], value

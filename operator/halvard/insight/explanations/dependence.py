@@ -55,7 +55,8 @@ def sweep(space: Space, rows: Array, column: int, grid: Array) -> Array:
 
 def region(space: Space, rows: Array, variances: Array, column: int, best: Array) -> tuple[Mask, list[str]]:
     """The best trial's leaf, in a tree that groups the rows by their curves of variance."""
-    inside, words = np.ones(len(rows), bool), []
+    inside = np.ones(len(rows), bool)
+    words: list[str] = []
     for _ in range(SPLITS):
         centred, count = (variances - variances[inside].mean(axis=0)) * inside[:, None], inside.sum()
         options = [

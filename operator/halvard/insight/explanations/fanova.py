@@ -44,7 +44,7 @@ def shares(surrogate: Surrogate, parameters: Sequence[Parameter]) -> dict[str, f
     alone = {}
     for column in parents:
         groups = np.unique(drawn[:, column], return_inverse=True)[1]
-        weights = np.bincount(groups, chances)
+        weights = np.bincount(groups, chances).astype(float)
         alone[column] = _variance(np.bincount(groups, chances * means) / weights, weights)
     for column in others:
         rest = (chances * active[:, column]) @ averaged / (axes[column][1] @ factors[column])

@@ -26,7 +26,8 @@ class Surrogate:
         if spread < 1e-12 or np.ptp(values[depths == 0]) == 0:
             raise UnexplainedError("The trials that were trained furthest all got the same value: nothing to explain.")
         self.unit, targets = size * spread, (values - means[levels]) / spread
-        self.kernel = likeliest(self.space, *(each[:MOST_FITTED] for each in (self.rows, depths, owners, targets)))
+        first = slice(MOST_FITTED)
+        self.kernel = likeliest(self.space, self.rows[first], depths[first], owners[first], targets[first])
         self._root = inverse_root(self.kernel.covariance(self.kernel.between(self.rows, self.rows), depths, owners))
         inverse = self._root.T @ self._root
         pulls = inverse @ targets
@@ -87,7 +88,7 @@ class Surrogate:
         for column in range(len(self.space)):
             moved = self.space.canonical(np.where(np.arange(len(self.space)) == column, others, rows))
             changed = across.copy()
-            for at in np.flatnonzero(~np.isclose(moved, base, equal_nan=True).all(axis=0)):
+            for at in np.flatnonzero(~np.isclose(moved, base, equal_nan=True).all(axis=0)).tolist():
                 new, old = (self.kernel.factor(at, each[:, at], self.rows[:, at]) for each in (moved, base))
                 changed *= new / old
             effects[column] = np.mean((changed - across).sum(axis=1) ** 2) / 2
