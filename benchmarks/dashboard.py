@@ -10,8 +10,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from halvard.api.goals import Objective
 from tests.support import browser
-from tests.support.results import simulated, write_folder
+from tests.support.results import simulated
 
 VIEWS = dict(browser.FIGURES) | {"trials": 0, "steering": 0}
 DRAWN = """([view, figures]) => new Promise((resolve) => {
@@ -51,7 +52,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, browser.chromium() as chromium:
         folder = options.folder or Path(scratch, "large")
         if not folder.exists():
-            write_folder(simulated(options.trials, objectives=2, workers=16), folder)
+            results = simulated(options.trials, workers=16)  # pruning by two objectives would take minutes to simulate
+            results.study.spec.objectives.append(Objective(metric="latency", direction="minimize"))
+            results.study.spec.search.sampler = "auto"  # so that there is a preference to ask about
+            browser.finished_folder(results, folder)
         rounds = [one_round(chromium, folder, options.views) for _ in range(options.rounds)]
     print("| View | Median seconds | Slowest |\n| --- | --- | --- |")
     for view in rounds[0]:

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from tests.support import browser
-from tests.support.results import simulated, write_folder
+from tests.support.results import simulated
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +22,7 @@ def samples(tmp_path_factory):
     marked.study.spec.search.sampler = "gp"  # which can follow preferences, but is slow to simulate
     marked.trials[0].status.output = "</script><!-- <script>window.marked=1</script> token=hunter2-secret"
     for results in (marked, simulated(60, name="plain", fidelity=False), simulated(3, name="young", failures=0)):
-        write_folder(results, folder / results.study.metadata.name)
+        browser.finished_folder(results, folder / results.study.metadata.name)
     return folder
 
 

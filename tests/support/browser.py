@@ -13,6 +13,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.cluster import tools
+from tests.support.results import write_folder
 
 FLAGS = ["--disable-background-networking", "--disable-component-update"]
 HALVARD = Path(sys.executable).with_name("halvard")
@@ -30,6 +31,12 @@ FIGURES = {  # how many each view draws
 }
 
 expect.set_options(timeout=PATIENCE_MS)
+
+
+def finished_folder(results, path):
+    """A folder whose status has caught up with its spec, or it would be shown as interrupted."""
+    results.study.metadata.generation = results.study.status.observed_generation = 1
+    return write_folder(results, path)
 
 
 def executable():

@@ -17,13 +17,13 @@ def _cluster_options(command: Command) -> Command:
 
 
 @contextmanager
-def _explaining() -> Iterator[None]:
+def _explaining(hint: str = "") -> Iterator[None]:
     from halvard.studies import StudyError
 
     try:
         yield
     except StudyError as error:
-        raise BadInputError(str(error)) from error
+        raise BadInputError(f"{error}{hint}") from error
 
 
 @click.command()
@@ -39,14 +39,19 @@ def ui(place: str | None, namespace: str | None, context: str | None, port: int)
     """
     from halvard.dashboard.catalog import Catalog
     from halvard.dashboard.server import serve
+    from halvard.local.folder import DEFAULT_PARENT
     from halvard.studies import list_studies
 
     def announce(address: str) -> None:
         click.echo(address)
-        click.echo("Open that address, and keep it secret: it lets anyone here steer. Ctrl-C stops this.", err=True)
+        click.echo(
+            "Open that address, and keep it secret: it lets anyone on this machine steer. Ctrl-C stops this.", err=True
+        )
 
+    with _explaining("" if place else f"\nFor studies that ran here, give their folder, such as {DEFAULT_PARENT}."):
+        catalog = Catalog(lambda: list_studies(place, namespace, context))
     with _explaining():
-        serve(Catalog(lambda: list_studies(place, namespace, context)), port, announce)
+        serve(catalog, port, announce)
 
 
 @click.command()

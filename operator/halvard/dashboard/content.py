@@ -66,7 +66,7 @@ def table(results: Results) -> Json:
 
 
 def details(trial: Trial) -> Json:
-    status = trial.status.model_dump(mode="json", by_alias=True, exclude={"curve", "output", "instances"})
+    status = trial.status.model_dump(by_alias=True, exclude={"curve", "output", "instances"})
     return {"number": trial.spec.number, "params": trial.spec.params, "status": status}
 
 

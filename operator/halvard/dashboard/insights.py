@@ -1,4 +1,4 @@
-"""Figures, explanations and preferences, as the page takes them. Each imports its numerics when it is first asked."""
+"""Figures, explanations and preferences, as the page takes them. Numerics load late, while the browser is busy."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,20 +6,28 @@ from typing import Any
 
 from halvard.api.preferences import can_follow
 from halvard.dashboard.content import Json, edit
-from halvard.insight import plots
 from halvard.insight.results import Results
 from halvard.studies import steering
 
 THEMES = ("light", "dark")
-PLAIN = tuple(name for name in plots.FIGURES if name not in plots.EXPLAINED)
+
+
+def plain_figures() -> list[str]:
+    from halvard.insight.plots import EXPLAINED, FIGURES
+
+    return [name for name in FIGURES if name not in EXPLAINED]
 
 
 def figure(results: Results, name: str, theme: str, **options: Any) -> Json:
-    return _drawing(name, partial(plots.FIGURES[name], results, theme=theme, **options))
+    from halvard.insight.plots import FIGURES
+
+    return _drawing(name, partial(FIGURES[name], results, theme=theme, **options))
 
 
 def comparison(several: list[Results], theme: str) -> Json:
-    drawing = _drawing("compare", partial(plots.compare, several, theme))
+    from halvard.insight.plots import compare
+
+    drawing = _drawing("compare", partial(compare, several, theme))
     return drawing if several else drawing | {"note": "Choose the studies to compare."}
 
 
@@ -72,8 +80,10 @@ def energy(results: Results) -> Json:
 
 
 def _drawing(name: str, draw: Callable[[], Json]) -> Json:
-    words = dict(zip(("title", "help"), plots.TITLES[name], strict=True))
+    from halvard.insight.plots import TITLES, NothingToDraw
+
+    words = dict(zip(("title", "help"), TITLES[name], strict=True))
     try:
         return words | {"figure": draw()}
-    except plots.NothingToDraw as why:
+    except NothingToDraw as why:
         return words | {"note": str(why)}

@@ -1,9 +1,8 @@
 """The parts of the page by name, as JSON text. The server answers with them, and a report holds them all."""
 
+import json
 from collections.abc import Callable, Collection
 from typing import Any
-
-from pydantic_core import to_json
 
 from halvard.api.trial import Trial
 from halvard.dashboard import content, insights
@@ -17,7 +16,7 @@ KINDS = ("trade-offs", "fronts")
 
 
 def as_json(value: object) -> bytes:
-    return to_json(value, inf_nan_mode="null")
+    return json.dumps(value, separators=(",", ":"), allow_nan=False).encode()
 
 
 def part(catalog: Catalog, name: str, query: Query) -> bytes:
@@ -57,7 +56,7 @@ def part(catalog: Catalog, name: str, query: Query) -> bytes:
         case "preferences":
             return kept(insights.preferences, given("kind", KINDS))
         case "figure":
-            return kept(insights.figure, given("name", insights.PLAIN), theme)
+            return kept(insights.figure, given("name", insights.plain_figures()), theme)
         case "explanations":
             results, memo = catalog[given("study")].now()
             metric = given("metric", metrics(results))

@@ -66,7 +66,7 @@ def _questions(catalog: Catalog) -> Iterator[tuple[str, Query]]:
         yield from (("preferences", study | {"kind": [kind]}) for kind in KINDS)
         for theme in insights.THEMES:
             themed = study | {"theme": [theme]}
-            yield from (("figure", themed | {"name": [name]}) for name in insights.PLAIN)
+            yield from (("figure", themed | {"name": [name]}) for name in insights.plain_figures())
             yield from (("explanations", themed | {"metric": [metric]}) for metric in metrics(catalog[key].now()[0]))
 
 

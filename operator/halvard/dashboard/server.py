@@ -68,8 +68,8 @@ def serve(catalog: Catalog, port: int, announce: Callable[[str], None]) -> None:
         reason = os.strerror(error.errno or 0)
         raise StudyError(f"Cannot listen on port {port}: {reason}. Give another --port, or leave it out.") from error
     announce(f"http://{ADDRESS}:{listener.getsockname()[1]}/{token}/")
-    if len(catalog.names) == 1:
-        _in_background(catalog[catalog.names[0]].now)  # while the browser opens; an error is met again by the page
+    if len(catalog.names) == 1:  # a head start on the first view, which will meet any error again
+        _in_background(lambda: part(catalog, "figure", {"study": catalog.names}))
     web.run_app(app, sock=listener, print=None, access_log=None, shutdown_timeout=0.5)
 
 

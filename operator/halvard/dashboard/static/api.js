@@ -18,7 +18,9 @@ async function ask(path, request) {
 export async function load(part, query, signal) {
   if (!report) return ask(`${part}?${new URLSearchParams(query)}`, { signal });
   const wanted = [...new URLSearchParams(query)];
-  const found = report.parts.find(([name, given]) => name === part && wanted.every(([field, value]) => given[field].includes(value)));
+  const found = report.parts.find(
+    ([name, given]) => name === part && wanted.every(([field, value]) => given[field].includes(value)),
+  );
   if (!found) throw new Error("The report does not hold this. `halvard ui` shows everything.");
   return JSON.stringify(found[2]);
 }

@@ -46,5 +46,8 @@ export function release(element) {
 
 export function chart(study, name) {
   const query = () => ({ study, name, theme: theme() });
-  return card(null, live("figure", query, (drawing, element) => draw(element, drawing, study)));
+  return card(
+    null,
+    live("figure", query, (drawing, element) => draw(element, drawing, study)),
+  );
 }

@@ -6,7 +6,6 @@ export function short(value, digits = 5) {
 }
 
 export const count = (number) => number.toLocaleString("en");
-export const percent = (share) => `${Math.round(100 * share)}%`;
 export const shortened = (values) => Object.entries(values).map(([name, value]) => [name, short(value)]);
 export const total = (counts) => Object.values(counts).reduce((sum, number) => sum + number, 0);
 
@@ -15,6 +14,22 @@ function scaled(value, units) {
   return `${short(value / size, 3)} ${unit}`;
 }
 
-export const duration = (seconds) => scaled(seconds, [[1, "s"], [60, "min"], [3600, "h"], [86400, "d"]]);
-export const energy = (joules) => scaled(joules, [[1, "J"], [3600, "Wh"], [3.6e6, "kWh"]]);
-export const mass = (grams) => scaled(grams, [[0.001, "mg"], [1, "g"], [1000, "kg"]]);
+export const duration = (seconds) =>
+  scaled(seconds, [
+    [1, "s"],
+    [60, "min"],
+    [3600, "h"],
+    [86400, "d"],
+  ]);
+export const energy = (joules) =>
+  scaled(joules, [
+    [1, "J"],
+    [3600, "Wh"],
+    [3.6e6, "kWh"],
+  ]);
+export const mass = (grams) =>
+  scaled(grams, [
+    [0.001, "mg"],
+    [1, "g"],
+    [1000, "kg"],
+  ]);

@@ -33,14 +33,13 @@ function pause(milliseconds) {
 }
 
 async function follow(part, query, show, problem, signal) {
+  const wanted = () => String(new URLSearchParams(query()));
   let shown;
   while (!signal.aborted) {
-    const started = performance.now();
+    const [started, asked] = [performance.now(), wanted()];
     try {
-      const asked = String(new URLSearchParams(query()));
       const text = await load(part, asked, signal);
       if (signal.aborted) return;
-      if (asked !== String(new URLSearchParams(query()))) continue;
       report ? say("saved", `Report of ${report.written}`) : say("live", "Live");
       problem(null);
       if (text !== shown) await show(JSON.parse(text));
@@ -50,7 +49,7 @@ async function follow(part, query, show, problem, signal) {
       if (error instanceof Disconnected) say("lost", "Connection lost. Is halvard ui still running?");
       else problem(error.message);
     }
-    await pause(Math.max(PAUSE_MS, REST * (performance.now() - started)));
+    if (asked === wanted()) await pause(Math.max(PAUSE_MS, REST * (performance.now() - started)));
   }
 }
 

@@ -52,13 +52,19 @@ function show() {
   const study = route().get("study");
   const view = route().get("view") ?? (study ? "overview" : "studies");
   const views = study ? OF_A_STUDY : GENERAL;
-  const [title, build] = Object.hasOwn(views, view) ? views[view] : ["Not found", () => empty("There is no such view.")];
+  const [title, build] = Object.hasOwn(views, view)
+    ? views[view]
+    : ["Not found", () => empty("There is no such view.")];
   leaveView();
   release(main);
   document.title = [title, study, "Halvard"].filter(Boolean).join(" · ");
   const current = view === "trial" ? "trials" : view;
   const groups = Object.entries(study ? GROUPS : {});
-  fill(nav, links(GENERAL, current), groups.map(([name, views]) => [h("h2", {}, name), links(views, current, { study })]));
+  fill(
+    nav,
+    links(GENERAL, current),
+    groups.map(([name, views]) => [h("h2", {}, name), links(views, current, { study })]),
+  );
   fill(heading, study ? studyHeading(study) : h("h1", {}, title));
   main.className = `stack view-${view}`;
   main.replaceChildren(...[build(study)].flat());

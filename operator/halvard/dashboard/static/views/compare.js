@@ -27,7 +27,17 @@ export function compare() {
     const choices = readable.map((state) => h("label", { class: "choice" }, box(state), state.key));
     const compared = readable.filter((state) => chosen.includes(state.key));
     fill(element, !report && h("div", { class: "row" }, choices), studyTable(compared));
-    if (!figure.firstChild) fill(figure, live("comparison", query, (drawing, place) => draw(place, drawing)));
+    if (!figure.firstChild)
+      fill(
+        figure,
+        live("comparison", query, (drawing, place) => draw(place, drawing)),
+      );
   };
-  return [card("Side by side", live("studies", () => ({}), show)), card(null, figure)];
+  return [
+    card(
+      "Side by side",
+      live("studies", () => ({}), show),
+    ),
+    card(null, figure),
+  ];
 }

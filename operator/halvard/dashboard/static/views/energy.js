@@ -12,7 +12,11 @@ function summary({ joules, grams, source, is_estimate, saved, words }, element) 
     tile("Time saved by pruning", known(saved?.seconds, format.duration), trainings),
     tile("Energy saved by pruning", known(saved?.joules, format.energy)),
   ];
-  const lines = h("ul", { class: "lines" }, words.map((sentence) => h("li", {}, sentence)));
+  const lines = h(
+    "ul",
+    { class: "lines" },
+    words.map((sentence) => h("li", {}, sentence)),
+  );
   fill(element, h("div", { class: "tiles" }, tiles), card("In words", lines));
 }
 

@@ -7,19 +7,28 @@ import { remember, route } from "../route.js";
 import { theme } from "../theme.js";
 
 function advice(study, items) {
-  const button = ({ edit }, index) => h("button", { id: `advice-${index}`, onclick: () => offer(study, "Follow this advice", edit) }, "Review the edit");
-  const line = (item, index) => h("li", { class: "row apart" }, h("span", {}, item.text), item.edit && button(item, index));
-  return items.length ? h("ul", { class: "lines" }, items.map(line)) : note("Nothing in the trials calls for a change.");
+  const button = ({ edit }, index) =>
+    h("button", { id: `advice-${index}`, onclick: () => offer(study, "Follow this advice", edit) }, "Review the edit");
+  const line = (item, index) =>
+    h("li", { class: "row apart" }, h("span", {}, item.text), item.edit && button(item, index));
+  return items.length
+    ? h("ul", { class: "lines" }, items.map(line))
+    : note("Nothing in the trials calls for a change.");
 }
 
 function formula(found) {
   if (!found?.text) return note("No short formula fits these trials.");
-  return [h("pre", { class: "formula" }, found.text), note(`Its error on trials that it has not seen: ${short(found.error, 3)}`)];
+  return [
+    h("pre", { class: "formula" }, found.text),
+    note(`Its error on trials that it has not seen: ${short(found.error, 3)}`),
+  ];
 }
 
 export function explanations(study) {
   // These outlive each update, so that the figures keep their zoom.
-  const [top, words, picker, importance, ablation, dependence] = Array.from({ length: 6 }, () => h("div", { class: "stack" }));
+  const [top, words, picker, importance, ablation, dependence] = Array.from({ length: 6 }, () =>
+    h("div", { class: "stack" }),
+  );
   const body = h(
     "div",
     { class: "stack" },
@@ -44,15 +53,27 @@ export function explanations(study) {
       remember({ metric });
       refresh();
     };
-    const learned = !data.note && note(`Learned from ${count(data.trials)} trials, and weighed evenly over the whole search space.`);
-    fill(top, h("div", { class: "row apart" }, data.metrics.length > 1 && menu("Objective", data.metrics, data.metric, choose), learned));
+    const learned =
+      !data.note && note(`Learned from ${count(data.trials)} trials, and weighed evenly over the whole search space.`);
+    fill(
+      top,
+      h(
+        "div",
+        { class: "row apart" },
+        data.metrics.length > 1 && menu("Objective", data.metrics, data.metric, choose),
+        learned,
+      ),
+    );
     if (data.note) {
       release(body);
       for (const figure of [importance, ablation, dependence]) fill(figure);
       return fill(element, top, card(null, empty(data.note)));
     }
     if (!body.isConnected) fill(element, top, body);
-    fill(words, h("div", { class: "pair" }, card("Advice", advice(study, data.advice)), card("Formula", formula(data.formula))));
+    fill(
+      words,
+      h("div", { class: "pair" }, card("Advice", advice(study, data.advice)), card("Formula", formula(data.formula))),
+    );
     await Promise.all([draw(importance, data.importance), draw(ablation, data.ablation), showDependence(data)]);
   };
   const query = () => ({ study, theme: theme(), ...(route().has("metric") && { metric: route().get("metric") }) });

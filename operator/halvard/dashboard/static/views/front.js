@@ -17,25 +17,41 @@ function question(study, { metrics, choices, canFollow }) {
     h(
       "div",
       { class: "option stack" },
-      table(metrics, points.map((point) => point.map((value) => short(value)))),
+      table(
+        metrics,
+        points.map((point) => point.map((value) => short(value))),
+      ),
       h("button", { id: `prefer-${name}`, onclick: () => offer(study, `Prefer ${name}`, edit) }, `I prefer ${name}`),
     );
-  if (!canFollow) return note("This study's sampler or scheduler cannot follow preferences, so nothing is asked.");
+  if (!canFollow)
+    return note(
+      "Nothing is asked, as this study could not follow the answers. That takes sampler `auto` or `gp`, without `bohb`, `priorband` or `parego`.",
+    );
   return choices.length ? h("div", { class: "pair" }, choices.map(choice)) : note("There is no new pair to ask about.");
 }
 
 export function front(study) {
   const kind = () => route().get("kind") ?? "trade-offs";
-  const kinds = menu("Choose between", ["trade-offs", "fronts"], kind(), (chosen) => {
+  const choose = (chosen) => {
     remember({ kind: chosen });
     refresh();
-  });
+  };
   const show = (data, element) => {
     if (!data) return fill(element);
     const { indicators, words, favourite } = data.summary;
-    const tiles = Object.entries(INDICATORS).map(([name, [title, help]]) => tile(title, short(indicators?.[name], 3), help));
-    const liked = favourite != null && h("p", {}, h("a", { id: "favourite", href: trialLink(study, favourite) }, `Open trial ${favourite}, the likely favourite`));
-    fill(element, h("div", { class: "tiles" }, tiles), card("Which would you rather have?", note(words), kinds, question(study, data), liked));
+    const tiles = Object.entries(INDICATORS).map(([name, [title, help]]) =>
+      tile(title, short(indicators?.[name], 3), help),
+    );
+    const liked =
+      favourite != null &&
+      h(
+        "p",
+        {},
+        h("a", { id: "favourite", href: trialLink(study, favourite) }, `Open trial ${favourite}, the likely favourite`),
+      );
+    const kinds = data.canFollow && menu("Choose between", ["trade-offs", "fronts"], kind(), choose);
+    const asking = card("Which would you rather have?", note(words), kinds, question(study, data), liked);
+    fill(element, h("div", { class: "tiles" }, tiles), asking);
   };
   return [chart(study, "front"), live("preferences", () => ({ study, kind: kind() }), show)];
 }

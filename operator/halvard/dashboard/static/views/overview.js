@@ -7,7 +7,11 @@ import { trialLink } from "../route.js";
 function tiles({ objectives: [goal], best, counts, budget, seconds, fullTrainings, sampler, scheduler }, element) {
   const phases = Object.entries(counts).filter(([, number]) => number);
   const outOf = (limit) => (limit ? ` of ${count(limit)}` : "");
-  const trials = tile("Trials", count(total(counts)) + outOf(budget.trials), phases.map(([phase, number]) => `${count(number)} ${phase}`).join(" · "));
+  const trials = tile(
+    "Trials",
+    count(total(counts)) + outOf(budget.trials),
+    phases.map(([phase, number]) => `${count(number)} ${phase}`).join(" · "),
+  );
   const bar = h("div", { class: "bar", "aria-hidden": "true" });
   for (const [phase, number] of [...phases, ["left", Math.max(0, (budget.trials ?? 0) - total(counts))]]) {
     if (number) bar.appendChild(h("i", { class: phase })).style.flexGrow = number;
@@ -19,7 +23,11 @@ function tiles({ objectives: [goal], best, counts, budget, seconds, fullTraining
     h(
       "div",
       { class: "tiles" },
-      tile(`Best ${goal.metric}`, short(best?.score), best ? `trial ${best.trial} · ${goal.direction}` : goal.direction),
+      tile(
+        `Best ${goal.metric}`,
+        short(best?.score),
+        best ? `trial ${best.trial} · ${goal.direction}` : goal.direction,
+      ),
       trials,
       tile("Time", duration(seconds) + (budget.duration ? ` of ${budget.duration}` : ""), trainings),
       tile("Sampler", sampler ?? "–", scheduler && `scheduler ${scheduler}`),
@@ -35,11 +43,25 @@ function winner(study, best) {
 
 function conditions({ conditions, strategy, setAside }) {
   const line = ({ type, status, reason, message }) =>
-    h("li", {}, badge(status === "True" ? type : `Not ${type.toLowerCase()}`), " ", h("b", {}, reason), " ", prose(message));
+    h(
+      "li",
+      {},
+      badge(status === "True" ? type : `Not ${type.toLowerCase()}`),
+      " ",
+      h("b", {}, reason),
+      " ",
+      prose(message),
+    );
   const aside = setAside ? note(`${count(setAside)} trials no longer fit the edited spec, and are set aside.`) : null;
   // As in `halvard status`: Ready and Stalled repeat the others, and that a study has not failed is no news.
-  const news = conditions.filter(({ type, status }) => !["Ready", "Stalled"].includes(type) && (status === "True") !== (type === "Pruning"));
-  return [news.length ? h("ul", { class: "lines" }, news.map(line)) : note("Nothing to report."), strategy && note(strategy), aside];
+  const news = conditions.filter(
+    ({ type, status }) => !["Ready", "Stalled"].includes(type) && (status === "True") !== (type === "Pruning"),
+  );
+  return [
+    news.length ? h("ul", { class: "lines" }, news.map(line)) : note("Nothing to report."),
+    strategy && note(strategy),
+    aside,
+  ];
 }
 
 export function overview(study) {

@@ -4,7 +4,8 @@ import { complaint, offer } from "../edit.js";
 import { short, shortened } from "../format.js";
 import { live } from "../live.js";
 
-const range = ({ values, min, max, log }) => (values ? values.join(", ") : `${min} to ${max}${log ? ", log scale" : ""}`);
+const range = ({ values, min, max, log }) =>
+  values ? values.join(", ") : `${min} to ${max}${log ? ", log scale" : ""}`;
 
 // A control for a parameter, and what it holds. A choice goes by its place, so that 1, "1" and true stay apart.
 function entry(parameter, required) {
@@ -12,7 +13,14 @@ function entry(parameter, required) {
   const choices = values?.map((value, place) => h("option", { value: place }, String(value)));
   const control = values
     ? h("select", {}, !required && h("option", { value: "" }, "Any"), choices)
-    : h("input", { type: "number", min, max, step: type === "int" ? 1 : "any", required, placeholder: `${short(min)} to ${short(max)}` });
+    : h("input", {
+        type: "number",
+        min,
+        max,
+        step: type === "int" ? 1 : "any",
+        required,
+        placeholder: `${short(min)} to ${short(max)}`,
+      });
   const value = () => (control.value === "" ? undefined : values ? values[control.value] : Number(control.value));
   return { control, value };
 }
@@ -30,13 +38,20 @@ function form(study, title, controls, request) {
     }
   };
   const submit = h("div", {}, h("button", { class: "primary" }, "Review the edit"));
-  return h("form", { class: "stack", "aria-label": title, onsubmit }, h("div", { class: "fields" }, controls), problem, submit);
+  return h(
+    "form",
+    { class: "stack", "aria-label": title, onsubmit },
+    h("div", { class: "fields" }, controls),
+    problem,
+    submit,
+  );
 }
 
 function priorForm(study, parameters) {
   let current;
   const place = h("div");
-  const showValue = () => fill(place, field("Likeliest value", (current = entry(parameters[name.selectedIndex], true)).control));
+  const showValue = () =>
+    fill(place, field("Likeliest value", (current = entry(parameters[name.selectedIndex], true)).control));
   const name = h("select", { onchange: showValue }, options(parameters.map(({ name }) => name)));
   const confidence = h("select", {}, options(["low", "medium", "high"]));
   confidence.value = "medium";
@@ -48,16 +63,30 @@ function priorForm(study, parameters) {
 function pickForm(study, parameters) {
   const entries = parameters.map((parameter) => [parameter.name, entry(parameter, false)]);
   const request = () => ["pick", { params: Object.fromEntries(entries.map(([name, { value }]) => [name, value()])) }];
-  return form(study, "Queue a trial", entries.map(([name, { control }]) => field(name, control)), request);
+  return form(
+    study,
+    "Queue a trial",
+    entries.map(([name, { control }]) => field(name, control)),
+    request,
+  );
 }
 
 function forms(study, parameters) {
-  if (report) return note("A report cannot change the study. It offers the patches below; `halvard ui` has forms for any other.");
+  if (report)
+    return note("A report cannot change the study. It offers the patches below; `halvard ui` has forms for any other.");
   return h(
     "div",
     { class: "pair" },
-    card("Set a prior", note("The search looks there first, and forgets it if the results disagree."), priorForm(study, parameters)),
-    card("Queue a trial", note("It runs next, and is trained in full. What you leave empty is drawn."), pickForm(study, parameters)),
+    card(
+      "Set a prior",
+      note("The search looks there first, and forgets it if the results disagree."),
+      priorForm(study, parameters),
+    ),
+    card(
+      "Queue a trial",
+      note("It runs next, and is trained in full. What you leave empty is drawn."),
+      pickForm(study, parameters),
+    ),
   );
 }
 
@@ -70,10 +99,23 @@ export function steering(study) {
     if (latest !== space) fill(element, forms(study, parameters));
     space = latest;
     const adopt = ({ name }, { edit }) =>
-      edit && h("button", { id: `adopt-${name}`, onclick: () => offer(study, `Set a prior for ${name}`, edit) }, "Make it the prior");
+      edit &&
+      h(
+        "button",
+        { id: `adopt-${name}`, onclick: () => offer(study, `Set a prior for ${name}`, edit) },
+        "Make it the prior",
+      );
     const prior = ({ prior }) => (prior ? `${short(prior.value)} (${prior.confidence} confidence)` : "–");
     const row = (p, index) => [p.name, p.type, range(p), prior(p), short(best[index].value), adopt(p, best[index])];
-    const picks = handPicked.map((pick) => h("li", {}, shortened(pick).map((pair) => pair.join(" = ")).join(", ")));
+    const picks = handPicked.map((pick) =>
+      h(
+        "li",
+        {},
+        shortened(pick)
+          .map((pair) => pair.join(" = "))
+          .join(", "),
+      ),
+    );
     fill(
       present,
       card("Search space", table(["Parameter", "Type", "Values", "Prior", "Best so far", ""], parameters.map(row))),

@@ -26,5 +26,8 @@ export function studyTable(states) {
 export function studies() {
   const none = "No study yet. One that is started will appear here.";
   const show = (states, element) => fill(element, states.length ? studyTable(states) : empty(none));
-  return card(null, live("studies", () => ({}), show));
+  return card(
+    null,
+    live("studies", () => ({}), show),
+  );
 }

@@ -4,13 +4,31 @@ import { live } from "../live.js";
 import { route } from "../route.js";
 
 function course({ resource, seconds, joules, worker, attempt, startTime }) {
-  const known = { Reached: resource, Time: duration(seconds), Energy: joules && energy(joules), Worker: worker, Attempt: attempt, Started: startTime };
+  const known = {
+    Reached: resource,
+    Time: duration(seconds),
+    Energy: joules && energy(joules),
+    Worker: worker,
+    Attempt: attempt,
+    Started: startTime,
+  };
   return facts(shortened(known).filter(([name]) => known[name] != null));
 }
 
 function details({ number, params, status }, element) {
-  const title = h("div", { class: "row" }, h("h2", {}, `Trial ${number}`), badge(status.phase), h("b", {}, status.reason));
-  const rungs = status.rungs.map(({ resource, metrics }) => [resource, shortened(metrics).map((pair) => pair.join(" ")).join(", ")]);
+  const title = h(
+    "div",
+    { class: "row" },
+    h("h2", {}, `Trial ${number}`),
+    badge(status.phase),
+    h("b", {}, status.reason),
+  );
+  const rungs = status.rungs.map(({ resource, metrics }) => [
+    resource,
+    shortened(metrics)
+      .map((pair) => pair.join(" "))
+      .join(", "),
+  ]);
   const metrics = shortened(status.metrics);
   fill(
     element,
@@ -19,7 +37,11 @@ function details({ number, params, status }, element) {
       "div",
       { class: "pair" },
       card("Settings", facts(Object.entries(params).map(([name, value]) => [name, String(value)]))),
-      card("Results", metrics.length ? facts(metrics) : note("None."), rungs.length > 0 && table(["Rung", "Result"], rungs)),
+      card(
+        "Results",
+        metrics.length ? facts(metrics) : note("None."),
+        rungs.length > 0 && table(["Rung", "Result"], rungs),
+      ),
     ),
   );
 }
@@ -36,5 +58,11 @@ function log({ text, cut }, element) {
 
 export function trial(study) {
   const query = { study, trial: route().get("trial") };
-  return [live("trial", () => query, details), card("Log", live("log", () => query, log))];
+  return [
+    live("trial", () => query, details),
+    card(
+      "Log",
+      live("log", () => query, log),
+    ),
+  ];
 }

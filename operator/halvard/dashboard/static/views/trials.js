@@ -19,7 +19,10 @@ function order(column, sign) {
 function chosen({ columns, rows }) {
   const { sort, down, phase, find = "" } = Object.fromEntries(route());
   const matches = (cell) => cell != null && short(cell).toLowerCase().includes(find.toLowerCase());
-  const column = Math.max(NUMBER, columns.findIndex(({ id }) => id === sort));
+  const column = Math.max(
+    NUMBER,
+    columns.findIndex(({ id }) => id === sort),
+  );
   const kept = rows.filter((row) => (!phase || row[PHASE] === phase) && (!find || row.some(matches)));
   return { column, down: Boolean(down), rows: kept.sort(order(column, down ? -1 : 1)) };
 }
@@ -40,18 +43,31 @@ export function trials(study) {
       h(
         "th",
         { scope: "col", "aria-sort": index === column && (down ? "descending" : "ascending") },
-        h("button", { id: `sort-${id}`, onclick: () => choose({ sort: id, down: index === column && !down && 1 }) }, title),
+        h(
+          "button",
+          { id: `sort-${id}`, onclick: () => choose({ sort: id, down: index === column && !down && 1 }) },
+          title,
+        ),
       );
     const line = ([number, phase, ...cells]) =>
       h(
         "tr",
         {},
-        h("td", {}, h("a", { id: `trial-${number}`, href: trialLink(study, number) }, number), number === data.best && h("span", { class: "mark" }, "best")),
+        h(
+          "td",
+          {},
+          h("a", { id: `trial-${number}`, href: trialLink(study, number) }, number),
+          number === data.best && h("span", { class: "mark" }, "best"),
+        ),
         h("td", {}, badge(phase)),
         cells.map((cell) => h("td", {}, short(cell))),
       );
     const turn = (label, to) =>
-      h("button", { id: label, "aria-disabled": String(to < 1 || to > pages), onclick: () => choose({ page: to }) }, label);
+      h(
+        "button",
+        { id: label, "aria-disabled": String(to < 1 || to > pages), onclick: () => choose({ page: to }) },
+        label,
+      );
     const head = h("thead", {}, h("tr", {}, data.columns.map(heading)));
     const body = h("tbody", {}, rows.slice((page - 1) * PAGE, page * PAGE).map(line));
     const scrolled = element.querySelector(".scroll")?.scrollLeft ?? 0;
@@ -63,8 +79,17 @@ export function trials(study) {
   };
 
   const find = h("input", { type: "search", value: route().get("find"), oninput: () => choose({ find: find.value }) });
-  const phase = h("select", { onchange: () => choose({ phase: phase.value }) }, h("option", { value: "" }, "Any"), options(PHASES));
+  const phase = h(
+    "select",
+    { onchange: () => choose({ phase: phase.value }) },
+    h("option", { value: "" }, "Any"),
+    options(PHASES),
+  );
   phase.value = route().get("phase") ?? "";
   const filters = h("div", { class: "row" }, field("Find", find), field("Phase", phase));
-  return card(null, filters, live("trials", () => ({ study }), show));
+  return card(
+    null,
+    filters,
+    live("trials", () => ({ study }), show),
+  );
 }
