@@ -18,7 +18,8 @@ STEPS = {2: 32, 3: 10, 4: 6}  # by the number of objectives, which gives 33, 66 
 def weightings(objectives: int) -> Array:
     """Evenly spaced weights that sum to 1, each objective alone included (Das and Dennis 1998)."""
     steps = STEPS[objectives]
-    return np.array([w for w in itertools.product(range(steps + 1), repeat=objectives) if sum(w) == steps]) / steps
+    shares = [w for w in itertools.product(range(steps + 1), repeat=objectives) if sum(w) == steps]
+    return np.asarray(np.divide(shares, steps))
 
 
 def spacing(fronts: Array) -> Array:

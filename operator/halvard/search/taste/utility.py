@@ -118,7 +118,7 @@ class Taste:
 
         def gains(lines: Array) -> Array:
             points, result = self.scale(lines), np.zeros(len(lines))
-            joins = ~(front <= points[:, None]).all(axis=2).any(axis=1)
+            joins = np.all(np.any(points[:, None] < front, axis=2), axis=1)
             new = points[joins]
             gain = (least - _costs(new)).clip(0) @ single if single.any() else np.zeros(len(new))
             if r2:
