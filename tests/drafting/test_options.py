@@ -3,9 +3,11 @@
 import contextlib
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from halvard.drafting.options import Option
+from halvard.drafting.ranges import range_of
 from halvard.drafting.script import MAX_BYTES, DraftError
 from tests.drafting.drafts import LR, arguments, draft, space, spec
 
@@ -119,6 +121,7 @@ REFUSED = {
     "no options": b"",
     "worth tuning, among seed": b"parser.add_argument('--seed', type=int)",
     "over 1 MiB": b"#" * (MAX_BYTES + 1),
+    "over 1000 options": LR.encode() * 1001,
     "nested over": b"x = " + b"1+" * 100_000 + b"1",
     "over 200 levels": b"x = " + b"-" * 300 + b"1",
     "too many nested": b"(" * 10_000,
@@ -136,6 +139,16 @@ def test_a_default_that_is_no_plain_number_gives_no_prior(default):
     doubling = "".join(f"N{n + 1} = N{n} + N{n}\n" for n in range(40))
     source = f"A = A\nN0 = 0\n{doubling}parser.add_argument('--lr', type=float, default={default})"
     assert space(spec(source)) == {"lr": ((1e-5, 0.1), True, None)}
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.sampled_from(["lr", "wd", "dropout", "momentum", "gamma"]), st.floats(0, 1) | st.floats(-1e12, 1e12))
+@example("gamma", 0.999)
+def test_a_range_holds_its_default(name, default):
+    if found := range_of(Option(name, f"--{name}", "float", default)):
+        assert found.low < found.high
+        assert found.low <= default <= found.high or (default, found.scale) == (0, "log")
+        assert found.low > 0 or found.scale != "log"
 
 
 NAMES = ["lr", "wd", "dropout", "batch", "momentum", "layers", "trees", "epochs", "epoch", "x", "optim", "trial.x"]

@@ -70,8 +70,7 @@ def draft_for(script: Script) -> Draft:
     options = read_options(script)
     length = _length(options)
     unit = _unit(length) if length else ""
-    candidates = [tuned for option in options if option is not length and (tuned := _tuned(option))]
-    candidates = [tuned for tuned in candidates if tuned.option.name != unit]
+    candidates = filter(None, (_tuned(option) for option in options if option is not length and option.name != unit))
     tuned = sorted(candidates, key=lambda each: not ranges.is_known(each.option))[:MOST_PARAMETERS]
     if not tuned:
         raise DraftError(

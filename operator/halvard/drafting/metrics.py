@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 from halvard.drafting.options.option import words
-from halvard.drafting.prints import STAND_IN, Line, printed_lines
+from halvard.drafting.prints import MOST_LINES, STAND_IN, Line, printed_lines
 from halvard.drafting.script import Script, keywords, last_name
 from halvard_trial.output.counter import StepCounter
 from halvard_trial.output.values import ValueFinder
@@ -40,7 +41,7 @@ class Metric:
 def metrics_of(script: Script) -> list[Metric]:
     """The likeliest objective comes first."""
     lines = printed_lines(script)
-    ranked = [each for line in lines for each in _metrics_in(line, lines)]
+    ranked = list(islice((each for line in lines for each in _metrics_in(line, lines)), MOST_LINES))
     ranked += [((True, 3), metric) for metric in _of_frameworks(script)]
     metrics: dict[str, Metric] = {}
     for _, metric in sorted(ranked, key=lambda pair: pair[0], reverse=True):

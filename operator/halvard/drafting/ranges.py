@@ -82,18 +82,17 @@ def is_worth_choosing(option: Option) -> bool:
 
 def range_of(option: Option) -> Range | None:
     default = option.default if isinstance(option.default, int | float) and is_number(option.default) else None
-    if option.kind not in ("int", "float") or option.choices:
+    if option.kind not in ("int", "float") or option.choices or (default and default < 1 / LARGEST):
         return None
     for pattern, usual, factor in _KNOWN:
         is_for_counts = usual.low >= 1
         if re.search(pattern, spelled(option)) and is_for_counts == (option.kind == "int"):
             return _around(default, usual, factor)
-    if option.kind == "int" or default is None or default <= 0:
+    if option.kind == "int" or not default:
         return None
     if 0.5 <= default < 1:  # likely a rate of decay, whose distance from 1 is what counts
-        return Range(
-            _round(max(default / 2, 1 - (1 - default) * 5)), 1 - _round((1 - default) / 5), "linear", default, 1
-        )
+        low, high = (round(1 - _round((1 - default) * factor), 15) for factor in (5, 0.2))
+        return Range(min(max(low, _round(default / 2)), default), max(high, default), "linear", default, 1)
     ceiling = 1 if default < 1 else LARGEST
     return Range(_round(default / 4), min(_round(default * 4), ceiling), "log", default, ceiling)
 
@@ -101,7 +100,7 @@ def range_of(option: Option) -> Range | None:
 def _around(default: Number | None, usual: Range, factor: int | None) -> Range | None:
     if default is None:
         return usual
-    if default < 0 or (default == 0 and usual.low >= 1):  # stands for "none" or "all"
+    if default == 0 and usual.low >= 1:  # stands for "none" or "all"
         return None
     if default > usual.ceiling:  # in some other unit
         return None

@@ -67,7 +67,7 @@ class Script:
 
     def _value(self, node: ast.AST | None) -> Any:
         self._terms_left -= 1
-        value = self._compute(node) if self._terms_left > 0 else None
+        value: Any = self._compute(node) if self._terms_left > 0 else None
         if isinstance(value, list):
             is_plain = len(value) <= MAX_ITEMS and not any(isinstance(item, list) for item in value)
         elif isinstance(value, str):

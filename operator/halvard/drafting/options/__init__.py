@@ -3,7 +3,7 @@
 from halvard.drafting.options.decorators import click_commands, typer_commands
 from halvard.drafting.options.option import Option
 from halvard.drafting.options.parsers import argparse_commands
-from halvard.drafting.script import DraftError, Script
+from halvard.drafting.script import DraftError, Script, last_name
 
 __all__ = ["Option", "read_options"]
 
@@ -12,6 +12,8 @@ MOST_OPTIONS = 1000
 
 def read_options(script: Script) -> list[Option]:
     """Those of the subcommand that trains, if it has several."""
+    if sum(last_name(call) in ("add_argument", "add_parser", "option") for call in script.calls) > MOST_OPTIONS:
+        raise DraftError(f"has over {MOST_OPTIONS} options; write the study by hand")
     commands = argparse_commands(script) | click_commands(script) | typer_commands(script)
     if not any(commands.values()):
         raise DraftError(
@@ -21,6 +23,4 @@ def read_options(script: Script) -> list[Option]:
     options: dict[str, Option] = {}
     for option in commands[name]:
         options.setdefault(option.name, option)
-    if len(options) > MOST_OPTIONS:
-        raise DraftError(f"has over {MOST_OPTIONS} options; write the study by hand")
     return list(options.values())

@@ -51,8 +51,8 @@ def argparse_commands(script: Script) -> dict[str, list[Option]]:
         if isinstance(statement := script.parents[call], ast.Assign):
             places[last_name(statement.targets[0])] = place
         for parent in getattr(given.get("parents"), "elts", []):
-            if (shared := places.get(last_name(parent), place)).options is not place.options:
-                place.options += shared.options
+            own = {option.name for option in place.options}
+            place.options += [o for o in places.get(last_name(parent), place).options if o.name not in own]
     main.options[:0] = [option for options in helpless if not subcommands for option in options]
 
     def finished(place: _Place) -> list[Option]:
