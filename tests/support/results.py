@@ -127,7 +127,8 @@ def _work(search, run, workers, most):
 
 
 def _trial(name, metric, record, worker, start, end, markup):
-    status = record.status().model_copy(update={"joules": round(WATTS * record.seconds, 1)})
+    status = record.status()
+    status.joules, status.energy_source = round(WATTS * record.seconds, 1), "estimate"
     status.worker, status.start_time = f"{MARKUP if markup else 'worker'}-{worker}", _stamp(start)
     status.output = MARKUP if markup else f"loading data\nstep {record.resource} done"
     if record.phase in ("Succeeded", "Pruned", "Failed"):

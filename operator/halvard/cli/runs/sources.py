@@ -9,8 +9,8 @@ from pydantic import TypeAdapter, ValidationError
 from halvard.api.base import Value
 from halvard.api.rules import suggest
 from halvard.api.trial import Trial
-from halvard.cli.exports import trial_row
 from halvard.cli.runs import optuna
+from halvard.insight.frame import trial_row
 from halvard.local.folder import StudyFolder
 from halvard_trial import csv_file
 from halvard_trial.csv_file import Row, Table, TableError

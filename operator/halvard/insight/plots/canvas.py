@@ -81,7 +81,14 @@ def figure(colours: Palette, data: Iterable[Part], notes: Iterable[str | None] =
         "plot_bgcolor": CLEAR,
         "font": {"family": "system-ui, sans-serif", "size": 12, "color": colours.ink},
         "margin": {"l": 56, "r": 16, "t": 32, "b": 56 + 15 * len(said)},
-        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "font": {"size": 11}},
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1.02,
+            "yanchor": "bottom",
+            "font": {"size": 11},
+            "traceorder": "normal",
+        },
         "hovermode": "closest",
         "hoverlabel": {
             "bgcolor": colours.surface,
@@ -101,7 +108,7 @@ def line(name: str, x: Sequence[Any], y: Sequence[Any], colour: str, width: floa
 
 def dots(name: str, x: Sequence[Any], y: Sequence[Any], colour: str, size: float = 7, **style: Any) -> Part:
     marker = {"color": colour, "size": size, **style}
-    return {"type": "scatter", "mode": "markers", "name": name, "x": x, "y": y, "marker": marker}
+    return {"type": "scatter", "mode": "markers", "name": name, "x": x, "y": y, "marker": marker, "cliponaxis": False}
 
 
 def hover(texts: list[str]) -> Part:

@@ -21,7 +21,8 @@ def dependence(
     name = parameter or max(explanation["dependence"], key=lambda name: explanation["importance"].get(name, 0))
     if not (found := explanation["dependence"].get(name)):
         raise NothingToDraw(f"No dependence on {name} was worked out.")
-    declared, grid, region = known[name], found["grid"], found.get("region")
+    declared, grid = known[name], found["grid"]
+    region = found["region"] if found["region"]["mean"] != found["mean"] else None  # it may be the whole space
     across: Part = {"title": text.escaped(name), "type": "log" if declared.log else "linear"}
     x = grid if declared.numeric else [*range(len(grid))]
     if not declared.numeric:

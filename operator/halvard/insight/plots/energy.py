@@ -7,11 +7,10 @@ from halvard.insight.plots.canvas import Figure, NothingToDraw
 from halvard.insight.results import Results
 
 MOST_POINTS = 300
+ESTIMATE = "estimate"
 
 
 def energy(results: Results, explanation: object = None, theme: str = "light") -> Figure:
-    from halvard.insight.energy import summary
-
     colours = canvas.palette(theme)
     if not (trials := [trial for trial in results.trials if trial.status.joules]):
         raise NothingToDraw("No trial has recorded its energy yet.")
@@ -28,6 +27,7 @@ def energy(results: Results, explanation: object = None, theme: str = "light") -
         trace = canvas.line(phase, [trials[0].spec.number, *(n + 1 for n in numbers)], [0, *used.tolist()], colour, 1)
         trace |= {"stackgroup": "all", "fillcolor": canvas.translucent(colour, 0.6), "customdata": [None, *numbers]}
         data.append(trace | {"hoverinfo": "all", "hovertemplate": f"{phase}: %{{y:.3g}} {name}<extra></extra>"})
-    up = {"title": f"{'Estimated energy' if summary(results)['is_estimate'] else 'Energy'} so far ({name})"}
+    estimated = any(ESTIMATE in (trial.status.energy_source or "") for trial in trials)
+    up = {"title": f"{'Estimated energy' if estimated else 'Energy'} so far ({name})"}
     across = {"title": "Trials started", "tickformat": ",d"} | ({"dtick": 1} if len(trials) < 10 else {})
     return canvas.figure(colours, data, xaxis=across, yaxis=up, hovermode="x unified", showlegend=True)

@@ -21,7 +21,8 @@ def explained(results: Results, given: Explanation | None, part: str) -> Explana
 
 def basis(explanation: Explanation) -> str:
     fit = "" if explanation.get("fit") is None else f" (held-out R² {explanation['fit']:.2f})"
-    return f"From a model of {explanation['trials']:,} trials{fit}."
+    at = f", at a resource of {explanation['resource']:g}" if explanation.get("resource") else ""
+    return f"From a model of {explanation['trials']:,} trials{fit}{at}."
 
 
 def importance(results: Results, explanation: Explanation | None = None, theme: str = "light") -> Figure:
@@ -42,14 +43,12 @@ def importance(results: Results, explanation: Explanation | None = None, theme: 
 def ablation(results: Results, explanation: Explanation | None = None, theme: str = "light") -> Figure:
     colours, explanation = canvas.palette(theme), explained(results, explanation, "ablation")
     steps = explanation["ablation"][:MOST_ROWS]
-    labels = [
+    labels = ["<i>default settings</i>"] + [
         f"{text.escaped(step['parameter'], 22)}: {text.shown(step['from'], 14)} → {text.shown(step['to'], 14)}"
-        if step.get("parameter")
-        else "<i>start</i>"
         for step in steps
     ]
-    values = [step["value"] for step in steps]
-    path = canvas.line("", values, [*range(len(steps))], colours.main) | {"mode": "lines+markers+text"}
+    values = [steps[0]["before"], *(step["value"] for step in steps)]
+    path = canvas.line("", values, [*range(len(values))], colours.main) | {"mode": "lines+markers+text"}
     path |= {"marker": {"size": 9}, "text": [f"  {text.shown(value)}" for value in values], "cliponaxis": False}
     path["textposition"] = "bottom right" if values[0] >= values[-1] else "top right"
     room = (max(values) - min(values)) or abs(values[0]) or 1

@@ -37,6 +37,10 @@ def front(
     def placed(trials: list[Trial], objective: Objective) -> list[float]:
         return [*map(scale[objective.metric].pinned, _values(trials, objective))]
 
+    def edge_mark(trial: Trial, across: Objective, up: Objective) -> str | None:
+        x, y = (trial.status.metrics[objective.metric] for objective in (across, up))
+        return scale[across.metric].arrow(x, "left", "right") or scale[up.metric].arrow(y)
+
     def axis(objective: Objective) -> Part:
         return scale[objective.metric].axis(text.goal(objective))
 
@@ -51,7 +55,8 @@ def front(
     for place, (across, up) in zip(places, pairs, strict=True):
         for name, trials, colour, size, symbol in groups:
             numbers = selection.numbers(trials)
-            trace = canvas.dots(name, placed(trials, across), placed(trials, up), colour, size, symbol=symbol)
+            symbols = [symbol if name == "Favourite" else edge_mark(t, across, up) or symbol for t in trials]
+            trace = canvas.dots(name, placed(trials, across), placed(trials, up), colour, size, symbol=symbols)
             trace |= {"customdata": numbers, "legendgroup": name, "showlegend": place is places[0]}
             data.append(trace | place | canvas.hover([cards[number] for number in numbers]))
     off = sum(not all(scale[o.metric].holds(t.status.metrics[o.metric]) for o in objectives) for t in drawn)

@@ -51,7 +51,8 @@ def parallel(
     label = {"showarrow": False, "xanchor": "right", "xshift": -2, "font": {"size": 10}, "borderpad": 0}
     label["bgcolor"] = canvas.translucent(colours.surface, 0.8)
     across = {"tickvals": [*range(len(axes))], "ticktext": [axis.title for axis in axes], "showgrid": False}
-    across |= {"range": [-0.08 * len(axes), len(axes) - 0.8], "tickfont": {"size": 12}, "fixedrange": True}
+    across |= {"range": [-0.08 * len(axes), len(axes) * 1.04 - 1], "tickfont": {"size": 12}, "fixedrange": True}
+    across["ticklabeloverflow"] = "allow"
     bottom = min(place for axis in axes for place, _ in [*axis.ticks, (0, "")])
     return canvas.figure(
         colours,
@@ -92,7 +93,7 @@ def _parameter_axis(parameter: Parameter, trials: list[Trial]) -> Axis:
 
 def _objective_axis(objective: Objective, scale: scales.Scale, values: dict[int, float]) -> Axis:
     name = text.escaped(objective.metric, 18)
-    ticks = [(scale.position(v), text.shown(v)) for v in rulers.round_values(scale.low, scale.high, scale.log)]
+    ticks = [(scale.position(v), f"{v:.7g}") for v in rulers.round_values(scale.low, scale.high, scale.log)]
     points = {number: (scale.position(value), f"{name}: {text.shown(value)}") for number, value in values.items()}
     return Axis(f"<b>{name}</b><br>({objective.direction})", ticks, points)
 

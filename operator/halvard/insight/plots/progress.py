@@ -110,9 +110,9 @@ def _best_over(clock: str, results: Results, theme: str, metric: str | None) -> 
     drawn, note = selection.thinned(results, full, MOST_POINTS, records)
 
     def marks(label: str, trials: list[Trial], colour: str, symbol: str, size: float = 7) -> Part:
-        own, edge = selection.numbers(trials), "triangle-up" if objective.sign > 0 else "triangle-down"
+        own = selection.numbers(trials)
         x, y = [progress.seconds[number] / unit for number in own], [scale.pinned(values[number]) for number in own]
-        symbols = [symbol if scale.holds(values[number]) else edge for number in own]
+        symbols = [scale.arrow(values[number]) or symbol for number in own]
         cards = canvas.hover([text.card(trial, results.spec.objectives) for trial in trials])
         return canvas.dots(label, x, y, colour, size, symbol=symbols) | cards | {"customdata": own}
 

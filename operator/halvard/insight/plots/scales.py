@@ -57,6 +57,10 @@ class Scale:
             return value
         return self.value(1 + 0.6 * PADDING if value > self.high else -0.6 * PADDING)
 
+    def arrow(self, value: float, lower: str = "down", higher: str = "up") -> str | None:
+        """The symbol for a value that lies beyond."""
+        return None if self.holds(value) else f"triangle-{higher if value > self.high else lower}"
+
     def axis(self, title: str) -> Part:
         low, high = self._ends()
         room = PADDING * (high - low)
