@@ -124,7 +124,7 @@ def panels(axes: Sequence[tuple[Part, Part]]) -> tuple[list[Part], Part]:
     """A grid for these pairs of axes: what puts a trace in each panel, and the layout."""
     columns = 2 if len(axes) == 4 else min(len(axes), 3)
     rows = math.ceil(len(axes) / columns)
-    layout: Part = {"grid": {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.26, "ygap": 0.32}}
+    layout: Part = {"grid": {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.34, "ygap": 0.32}}
     suffixes = ["", *map(str, range(2, len(axes) + 1))]
     for suffix, (across, up) in zip(suffixes, axes, strict=True):
         layout |= {f"xaxis{suffix}": across, f"yaxis{suffix}": up}

@@ -5,9 +5,9 @@ import numpy as np
 from halvard.insight.plots import canvas, selection
 from halvard.insight.plots.canvas import Figure, NothingToDraw
 from halvard.insight.results import Results
+from halvard_trial.protocol import ESTIMATE
 
 MOST_POINTS = 300
-ESTIMATE = "estimate"
 
 
 def energy(results: Results, explanation: object = None, theme: str = "light") -> Figure:

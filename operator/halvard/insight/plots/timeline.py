@@ -68,7 +68,7 @@ def _rows(trials: list[Trial], spans: Spans) -> tuple[dict[int, int], Part]:
         up: Part = {"title": "Worker", "tickvals": [*range(1, len(names) + 1)]}
         up["ticktext"] = [text.escaped(name, 22) for name in in_order]
     else:  # each command gets a pod of its own, so a row for each would be a row for each trial
-        rows, up = _packed(spans), {"title": "Slot (workers that follow each other share one)", "tickformat": "d"}
+        rows, up = _packed(spans), {"title": "Worker slot", "tickformat": "d"}
         up["dtick"] = max(1, max(rows.values()) // 10)
     return rows, up | {"range": [max(rows.values()) + 0.6, 0.4], "showgrid": False}
 
