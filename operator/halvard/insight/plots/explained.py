@@ -34,7 +34,7 @@ def importance(results: Results, explanation: Explanation | None = None, theme: 
     if explanation.get("interactions"):
         rows.append(("<i>interactions</i>", explanation["interactions"], colours.faint))
     labels, values, fills = map(list, zip(*rows, strict=True))
-    across = {"title": f"Share of the variance in {text.escaped(explanation['metric'], 32)}", "tickformat": ".0%"}
+    across: Part = {"title": f"Share of the variance in {text.escaped(explanation['metric'], 32)}", "tickformat": ".0%"}
     across["range"] = [0, 1.15 * max(values) or 1]
     bars = _bars(values, fills, [f"{value:.1%}" for value in values])
     return canvas.figure(colours, [bars], [basis(explanation)], xaxis=across, yaxis=_rows(labels))
@@ -52,7 +52,7 @@ def ablation(results: Results, explanation: Explanation | None = None, theme: st
     path |= {"marker": {"size": 9}, "text": [f"  {text.shown(value)}" for value in values], "cliponaxis": False}
     path["textposition"] = "bottom right" if values[0] >= values[-1] else "top right"
     room = (max(values) - min(values)) or abs(values[0]) or 1
-    across = {"title": f"Predicted {text.escaped(explanation['metric'], 32)} after each change"}
+    across: Part = {"title": f"Predicted {text.escaped(explanation['metric'], 32)} after each change"}
     across["range"] = [min(values) - 0.06 * room, max(values) + 0.2 * room]
     left = len(explanation["ablation"]) - len(steps)
     notes = [basis(explanation), f"The last {left} changes are not drawn." if left else None]
@@ -72,7 +72,7 @@ def fidelities(results: Results, explanation: object = None, theme: str = "light
     labels = [f"{text.shown(rung['resource'])} → {text.shown(rung['against'])}" for rung in kept]
     said = [f"{rung['correlation']:.2f} ({rung['trials']:,} trials)" for rung in kept]
     bars = _bars(values, [colours.main if value > 0 else colours.failed for value in values], said)
-    across = {"title": "Rank correlation", "range": [-1.02 if min(values) < 0 else 0, 1.02]}
+    across: Part = {"title": "Rank correlation", "range": [-1.02 if min(values) < 0 else 0, 1.02]}
     across |= {"zeroline": True, "zerolinecolor": colours.faint}
     notes = ["Only trials that reached both rungs count.", f"{len(kept)} of {len(found)} rungs." * (kept != found)]
     up = _rows(labels) | {"title": text.escaped(fidelity.name)}

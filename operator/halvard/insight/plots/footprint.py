@@ -41,7 +41,9 @@ def footprint(results: Results, explanation: object = None, theme: str = "light"
         data.append(canvas.dots(group.name, x, y, group.colour, size, symbol=group.symbol) | cards)
         data[-1]["customdata"] = numbers
     bare = {"showticklabels": False, "showgrid": False, "range": [-0.03, 1.03]}
-    across, up = (bare | {"title": _title(parameters, np.bincount(owners, way**2))} for way in directions.T)
+    across, up = (
+        bare | {"title": _title(parameters, np.bincount(owners, way**2).astype(float))} for way in directions.T
+    )
     return canvas.figure(colours, data, [note], xaxis=across, yaxis=up, showlegend=True)
 
 
@@ -63,7 +65,7 @@ def _principal(features: Array, tried: int) -> Array:
 
 
 def _unexplored(tried: Array, probes: Array, colours: canvas.Palette) -> Part:
-    visited, possible = (np.histogram2d(*points.T, CELLS, [[0, 1], [0, 1]])[0] > 0 for points in (tried, probes))
+    visited, possible = (np.histogramdd(points, CELLS, [(0, 1), (0, 1)])[0] > 0 for points in (tried, probes))
     cells, near, far = np.argwhere(possible & ~visited).tolist(), 0.03, 0.97
     x = canvas.joined([round((left + side) / CELLS, 4) for side in (near, far, far, near)] for left, _ in cells)
     y = canvas.joined([round((foot + side) / CELLS, 4) for side in (near, near, far, far)] for _, foot in cells)

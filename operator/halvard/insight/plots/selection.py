@@ -29,7 +29,7 @@ def objective(results: Results, metric: str | None) -> Objective:
 
 
 def by_phase(trials: Iterable[Trial]) -> dict[str, list[Trial]]:
-    phases = defaultdict(list)
+    phases: dict[str, list[Trial]] = defaultdict(list)
     for trial in trials:
         phases[trial.status.phase].append(trial)
     order = ("Pruned", "Pending", "Paused", "Succeeded", "Failed", "Running")  # the later are drawn on top
@@ -37,7 +37,7 @@ def by_phase(trials: Iterable[Trial]) -> dict[str, list[Trial]]:
 
 
 def thinned(
-    results: Results, trials: list[Trial], most: int, keep: Container[int] = ()
+    results: Results, trials: list[Trial], most: int, keep: Container[int | None] = ()
 ) -> tuple[list[Trial], str | None]:
     """About `most`, with the best, the front and each phase in its share, and a note if any were left out."""
     if len(trials) <= most:
