@@ -5,6 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks import dashboard
 from halvard.local.folder import StudyFolder, trial_json
 from halvard.studies import open_study, steering
 from tests.support import browser
@@ -145,3 +146,7 @@ def test_a_lone_study_opens_at_once_and_a_lost_connection_is_told(chromium, samp
         assert server.wait() == 0
         expect(page.locator("#connection")).to_contain_text("Connection lost")
         expect(page.locator(".tiles")).to_contain_text("3 of 3")
+
+
+def test_the_benchmark_sees_the_views_drawn(chromium, samples):
+    assert dashboard.one_round(chromium, samples / "plain", ["trials"]).keys() > {"first view, from launch", "trials"}
