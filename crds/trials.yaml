@@ -210,6 +210,13 @@ spec:
                 type: number
                 description: How long its runs have taken together.
                 default: 0
+              joules:
+                type: number
+                description: The energy that its runs have used together.
+                default: 0
+              energySource:
+                type: string
+                description: 'Where that figure came from: any of `NVML`, `RAPL` and `estimate`, joined by `+`.'
               output:
                 type: string
                 description: The end of its output.

@@ -344,7 +344,7 @@ BAD: dict[str, Bad] = {
     "acquisition-on-ehvi": Bad(TWO | {"search.acquisition": "pi"}, "search.acquisition", "parego"),
     "parego-on-one": Bad({"search.multiObjective": "parego"}, "search.multiObjective", "several"),
     "ehvi-on-forest": Bad(
-        TWO | {"search": {"sampler": "forest", "multiObjective": "ehvi"}}, "search.multiObjective", "gp or auto"
+        TWO | {"search": {"sampler": "forest", "multiObjective": "ehvi"}}, "search.multiObjective", "gp, llm or auto"
     ),
     "population-on-auto": Bad({"search.population": 8}, "search.population", "cmaes"),
     "priorband-on-gp": Bad({"search": {"sampler": "gp", "scheduler": "priorband"}}, "search.sampler", "must be auto"),

@@ -593,14 +593,14 @@ spec:
                     default: 0
                 default: {}
                 x-kubernetes-validations:
-                - rule: '!has(self.acquisition) || (self.sampler in [''gp'', ''forest'', ''auto''] && !(self.scheduler
+                - rule: '!has(self.acquisition) || (self.sampler in [''gp'', ''forest'', ''llm'', ''auto''] && !(self.scheduler
                     in [''bohb'', ''priorband'', ''pbt'']))'
-                  message: is only for sampler gp, forest or auto, and not under bohb, priorband or pbt; remove
+                  message: is only for sampler gp, forest, llm or auto, and not under bohb, priorband or pbt; remove
                     it
                   fieldPath: .acquisition
-                - rule: '!has(self.multiObjective) || (self.sampler in [''gp'', ''auto''] && !(self.scheduler in
-                    [''bohb'', ''priorband'', ''pbt'']))'
-                  message: is only for sampler gp or auto, and not under bohb, priorband or pbt; remove it
+                - rule: '!has(self.multiObjective) || (self.sampler in [''gp'', ''llm'', ''auto''] && !(self.scheduler
+                    in [''bohb'', ''priorband'', ''pbt'']))'
+                  message: is only for sampler gp, llm or auto, and not under bohb, priorband or pbt; remove it
                   fieldPath: .multiObjective
                 - rule: '!has(self.population) || self.sampler in [''cmaes'', ''nsga2'', ''evolution''] || self.scheduler
                     == ''pbt'''
@@ -629,6 +629,12 @@ spec:
                     maxLength: 32
                     description: How long to run, such as `2h`. Trials still running then are stopped. Time spent
                       suspended does not count.
+                  joules:
+                    type: number
+                    minimum: 0
+                    exclusiveMinimum: true
+                    description: How much energy to spend; a kWh is 3600000. Runs are planned by what earlier ones
+                      used, and none is cut short for it, so it can be overshot.
                   failedTrials:
                     type: integer
                     minimum: 1
@@ -646,8 +652,8 @@ spec:
                         description: The least gain in the objective that is worth searching for. The default is
                           its noise, as estimated.
                 x-kubernetes-validations:
-                - rule: has(self.trials) || has(self.fullTrainings) || has(self.duration)
-                  message: needs a limit; give trials, fullTrainings or duration
+                - rule: has(self.trials) || has(self.fullTrainings) || has(self.duration) || has(self.joules)
+                  message: needs a limit; give trials, fullTrainings, duration or joules
                 - rule: '!has(self.trials) || self.trials <= 25000'
                   message: must be at most 25000; lower it, and carry on in a new study with warmStart
                   fieldPath: .trials
@@ -1498,23 +1504,57 @@ spec:
                   message: needs exactly one of tabular, forecasting, architecture, image
               energy:
                 type: object
-                description: What turns a trial's energy into emissions.
+                description: What turns a trial's energy into emissions, and what an estimate assumes.
                 properties:
                   gramsPerKwh:
                     type: number
                     minimum: 0
-                    exclusiveMinimum: true
+                    maximum: 10000
                     description: The CO2 that the grid emits. The default is the world's average.
                     default: 475
+                  pue:
+                    type: number
+                    minimum: 1
+                    maximum: 10
+                    description: What the building draws for each unit that its computers do. It counts towards
+                      emissions, not joules.
+                    default: 1
+                  wattsPerCore:
+                    type: number
+                    minimum: 0
+                    exclusiveMinimum: true
+                    maximum: 100000
+                    description: What a busy core is taken to draw where RAPL cannot be read.
+                    default: 10
+                  wattsPerGpu:
+                    type: number
+                    minimum: 0
+                    exclusiveMinimum: true
+                    maximum: 100000
+                    description: What a GPU is taken to draw where NVML keeps no count.
+                    default: 300
               llm:
                 type: object
-                description: An OpenAI-compatible endpoint.
+                description: How sampler `llm` asks its model. The endpoint comes from the chart's values, or locally
+                  the environment.
                 properties:
                   model:
                     type: string
-                    description: The model's name there.
-                required:
-                - model
+                    minLength: 1
+                    maxLength: 256
+                    description: The model's name at the endpoint. The default is the one that was configured with
+                      it.
+                  description:
+                    type: string
+                    maxLength: 4000
+                    description: What is being tuned, in words, for the model to read.
+                  timeoutSeconds:
+                    type: integer
+                    minimum: 1
+                    maximum: 300
+                    description: How long to wait for a reply before the default sampler chooses. At most a tenth
+                      of `budget.duration` is used.
+                    default: 60
             required:
             - budget
           status:
@@ -1785,6 +1825,23 @@ spec:
                 type: number
                 description: The resource spent, in units of `fidelity.max`.
                 default: 0
+              energy:
+                type: object
+                description: What the trials' runs have used, pruned and failed ones included.
+                properties:
+                  joules:
+                    type: number
+                    description: The energy.
+                  grams:
+                    type: number
+                    description: The CO2 that it stands for, by `spec.energy`.
+                  source:
+                    type: string
+                    description: 'Where the figures came from: any of `NVML`, `RAPL` and `estimate`, joined by `+`.'
+                required:
+                - joules
+                - grams
+                - source
               activeSeconds:
                 type: number
                 description: How long the study has run, which `budget.duration` limits.
@@ -2041,6 +2098,50 @@ spec:
           message: a variable named like a parameter, the fidelity or the instances must have $(name) as its value;
             or rename it
           fieldPath: .spec.trial.env
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (size(self.spec.objectives) > 1 || !has(self.spec.preferences) || size(self.spec.preferences) ==
+            0)
+          message: need several objectives; remove them, or add one
+          fieldPath: .spec.preferences
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (self.spec.search.sampler in ['auto', 'gp'] && !(self.spec.search.scheduler in ['bohb', 'priorband'])
+            && self.spec.search.?multiObjective.orValue('') != 'parego' || !has(self.spec.preferences) || size(self.spec.preferences)
+            == 0)
+          message: are followed only by sampler gp or auto, and not under bohb, priorband or parego; remove them
+            or that
+          fieldPath: .spec.preferences
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || false || (!has(self.spec.task)
+            || self.spec.task.?architecture.?method.orValue('auto') == 'auto' || !has(self.spec.preferences) ||
+            size(self.spec.preferences) == 0)
+          message: are followed only under task.architecture.method auto; remove them or that
+          fieldPath: .spec.preferences
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!has(self.spec.preferences) || size(self.spec.objectives) == 1 || self.spec.preferences.all(p, p.prefer.all(o,
+            size(o) == size(self.spec.objectives)) && p.over.all(o, size(o) == size(self.spec.objectives))))
+          message: each trade-off needs one value for each objective
+          fieldPath: .spec.preferences
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!has(self.spec.objectives) || self.spec.objectives.exists(o, o.metric != 'training_joules') || (has(self.spec.constraints)
+            && self.spec.constraints.exists(c, c.metric != 'training_joules')))
+          message: cannot be training_joules alone, as doing nothing would win; add an objective or a constraint
+            on quality
+          fieldPath: .spec.objectives
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!has(self.spec.objectives) || self.spec.objectives.all(o, o.metric != 'training_joules' || o.?aggregate.orValue('last')
+            == 'last'))
+          message: cannot have aggregate best for training_joules, which only grows; remove it
+          fieldPath: .spec.objectives
+          optionalOldSelf: true
+        - rule: (oldSelf.hasValue() && self.status != oldSelf.value().status) || !has(self.spec.objectives) || !has(self.spec.parameters)
+            || (!has(self.spec.llm) || self.spec.search.?sampler.orValue('auto') == 'llm')
+          message: is only for sampler llm; remove it, or set search.sampler to llm
+          fieldPath: .spec.llm
           optionalOldSelf: true
         - rule: 'self.status != oldSelf.status || [self.spec.?objectives.hasValue() ? self.spec.objectives.map(x,
             [dyn(dyn(x).?metric), dyn(dyn(x).?direction), dyn(dyn(x).?aggregate.orValue("last"))]) : []] == [oldSelf.spec.?objectives.hasValue()
@@ -2303,6 +2404,13 @@ spec:
                 type: number
                 description: How long its runs have taken together.
                 default: 0
+              joules:
+                type: number
+                description: The energy that its runs have used together.
+                default: 0
+              energySource:
+                type: string
+                description: 'Where that figure came from: any of `NVML`, `RAPL` and `estimate`, joined by `+`.'
               output:
                 type: string
                 description: The end of its output.

@@ -16,6 +16,7 @@ from rich.text import Text
 from halvard.api import results
 from halvard.api.cause import Cause
 from halvard.api.revisions import Revision
+from halvard.api.spec import StudySpec
 from halvard.api.study import Study, StudyStatus, TrialCounts
 from halvard.api.trial import Trial
 from halvard.cli import text
@@ -59,6 +60,9 @@ class Lines:
             self._terminal.say(notes.removeprefix(self._noted).strip())
             self._noted = notes
         self._status = status
+
+    def spec_changed(self, spec: StudySpec) -> None:
+        self._spec = spec
 
     def announced(self, cause: Cause, *, warning: bool) -> None:
         # A failed trial has a line already, and a failed study has the conclusion.
@@ -122,6 +126,13 @@ class Board(Brief):
         self._trials[trial.spec.number] = trial
         self._unranked.append(trial)
         super().trial_changed(trial)
+
+    def spec_changed(self, spec: StudySpec) -> None:
+        super().spec_changed(spec)
+        revision = Revision.of(spec, [*self._trials.values()]) if self._trials else self._revision
+        if revision != self._revision:
+            self._revision, self._started, self._trials, self._contenders = revision, time.monotonic(), {}, {}
+            self._unranked.clear()
 
     def __rich__(self) -> RenderableType:
         trials = list(self._trials.values())  # this runs in another thread

@@ -6,8 +6,6 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from halvard.api.base import Params
 from halvard.api.cause import Cause
 from halvard.api.language import LanguageModel
@@ -81,9 +79,7 @@ class Adviser:
 
     def _is_needed(self) -> bool:
         """Not for a promotion, nor before the hand-picked settings, the priors and a warm start's winners are tried."""
-        search, rng = self._search, np.random.default_rng(0)
-        known = search._knowledge
-        return bool(search.homework()) and not (any(known.picked(rng)) or any(known.guesses(rng)))
+        return bool(self._search.homework()) and not self._search.has_leads
 
     async def _ask(self) -> None:
         began = time.monotonic()

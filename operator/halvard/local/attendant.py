@@ -64,7 +64,7 @@ class Attendant:
 
     async def _take(self, study: Study) -> None:
         await self._say("The study was steered", differences(self._store.study.spec, study.spec))
-        self._store.study = study
+        self._store.take(study)
 
     async def _recall_steering(self) -> None:
         if steering := self._folder.steering():

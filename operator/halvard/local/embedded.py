@@ -15,6 +15,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from halvard.api.cause import Cause
+from halvard.api.spec import StudySpec
 from halvard.api.study import Study, StudyStatus
 from halvard.api.trial import Trial
 from halvard.local.archive import FolderArchive
@@ -29,6 +30,8 @@ class _Unwatched:
     def trial_changed(self, trial: Trial) -> None: ...
 
     def status_changed(self, status: StudyStatus) -> None: ...
+
+    def spec_changed(self, spec: StudySpec) -> None: ...
 
     def announced(self, cause: Cause, *, warning: bool) -> None: ...
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from halvard.api.cause import Cause
+from halvard.api.spec import StudySpec
 from halvard.api.study import Study, StudyStatus
 from halvard.api.trial import Trial
 from halvard.local.files import write_atomically
@@ -23,6 +24,8 @@ class Observer(Protocol):
 
     def status_changed(self, status: StudyStatus) -> None: ...
 
+    def spec_changed(self, spec: StudySpec) -> None: ...
+
     def announced(self, cause: Cause, *, warning: bool) -> None: ...
 
 
@@ -31,6 +34,10 @@ class FolderStore:
         self._folder, self.study, self._observer = folder, study, observer
         # One thread, so that writes land in order even when the task that asked for one is cancelled.
         self._writer = ThreadPoolExecutor(max_workers=1)
+
+    def take(self, study: Study) -> None:
+        self.study = study
+        self._observer.spec_changed(study.spec)
 
     async def trials(self) -> list[Trial]:
         return await self._in_turn(self._folder.trials)

@@ -28,7 +28,7 @@ def _scheduler(spec: StudySpec) -> tuple[str, str]:
         return "racing", "A setting is dropped once it falls behind the best on the same instances."
     if not spec.fidelity or spec.fidelity.min == spec.fidelity.max:
         return "none", "With no fidelity to cut short, every trial trains in full."
-    if spec.search.sampler not in ("auto", "gp") or _is_small(spec):
+    if spec.search.sampler not in ("auto", "gp", "llm") or _is_small(spec):
         return "asha", "The best at each rung go on."
     return "adaptive", "Trials are first judged early, and later as the budget goes or if early results mislead."
 

@@ -142,11 +142,13 @@ class Search:
         self._runs.repeat(self._running(trial), cause)
         self._settle()
 
-    def charge(self, trial: int, seconds: float) -> None:
-        """Says how long a run has taken, before it is ended. Under `budget.duration`, quick settings are preferred."""
+    def charge(self, trial: int, seconds: float, joules: float = 0) -> None:
+        """Says what a run has taken, before it is ended. Under `budget.duration`, quick settings are preferred."""
         record = self._running(trial)
         with self.history.editing(record):
             record.seconds += seconds
+        if joules:
+            self.history.charge_energy(record, joules, "estimate")
 
     def update(self, spec: StudySpec | None = None, *, elapsed: float = 0, hurry: bool = False) -> None:
         """Takes an edited spec, and the seconds of `budget.duration` that are gone."""
@@ -162,6 +164,12 @@ class Search:
     def openings(self, limit: int) -> int:
         """About how many runs could start now, up to `limit`. Only `ask` can find that the study has converged."""
         return 0 if self.halted else len(self._planner.moves(limit))
+
+    @property
+    def has_leads(self) -> bool:
+        """Whether a hand-picked setting, the priors' or a warm start's winner is still to be tried."""
+        rng = np.random.default_rng(0)
+        return any(self._knowledge.picked(rng)) or any(self._knowledge.guesses(rng))
 
     @property
     def halted(self) -> Ending | None:
