@@ -25,7 +25,8 @@ T = TypeVar("T")
 
 def application(catalog: Catalog, token: str) -> web.Application:
     modules = assets.modules()
-    files = modules | {"style.css": assets.STATIC / "style.css", "plotly.min.js": assets.plotly_script()}
+    paths = modules | {"style.css": assets.STATIC / "style.css", "plotly.min.js": assets.plotly_script()}
+    files = {name: path.read_bytes() for name, path in paths.items()}  # a thread for each would wait behind the work
     html = assets.page(
         '<link rel="stylesheet" href="style.css"><script id="plotly" async src="plotly.min.js"></script>'
         + "".join(f'<link rel="modulepreload" href="{name}">' for name in modules)
@@ -35,11 +36,11 @@ def application(catalog: Catalog, token: str) -> web.Application:
     async def index(_: web.Request) -> web.Response:
         return web.Response(text=html, content_type="text/html")
 
-    async def file(request: web.Request) -> web.FileResponse:
-        if not (path := files.get(request.match_info["name"])):
+    async def file(request: web.Request) -> web.Response:
+        if (name := request.match_info["name"]) not in files:
             raise web.HTTPNotFound
-        kind = "css" if path.suffix == ".css" else "javascript"
-        return web.FileResponse(path, headers={"Content-Type": f"text/{kind}; charset=utf-8"})
+        kind = "text/css" if name.endswith(".css") else "text/javascript"
+        return web.Response(body=files[name], content_type=kind, charset="utf-8")
 
     async def read(request: web.Request) -> web.Response:
         query = {field: request.query.getall(field) for field in request.query}
