@@ -5,7 +5,7 @@ export function short(value, digits = 5) {
   return Math.abs(rounded) < 1e-4 ? rounded.toExponential() : String(rounded);
 }
 
-export const count = (number) => number.toLocaleString("en");
+export const count = (number) => String(number).replace(/(?<!\..*)\B(?=(\d{3})+\b)/g, ",");
 export const shortened = (values) => Object.entries(values).map(([name, value]) => [name, short(value)]);
 export const total = (counts) => Object.values(counts).reduce((sum, number) => sum + number, 0);
 
