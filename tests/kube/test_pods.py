@@ -4,7 +4,7 @@ import sys
 from halvard.api.tasks.architecture import Hardware
 from halvard.api.validation import parse_study
 from halvard.kube import bundle, diagnosis, serving
-from halvard.kube.pods import STORAGE_MOUNT, worker_pod
+from halvard.kube.pods import STORAGE_MOUNT, shape_of, worker_pod
 from tests.support.studies import study
 
 
@@ -13,6 +13,13 @@ def pod(hardware=None, **trial):
     manifest["metadata"] |= {"namespace": "team", "uid": "0123456789"}
     parsed = parse_study(manifest, on_cluster=True)
     return worker_pod(serving.placed(parsed, hardware) if hardware else parsed, "name", "hash")
+
+
+def test_a_pod_with_the_worker_of_another_release_is_out_of_date(monkeypatch):
+    before = shape_of(pod())
+    assert shape_of(pod()) == before
+    monkeypatch.setattr(bundle, "digest", lambda: "another")
+    assert shape_of(pod()) != before
 
 
 def test_the_pod_that_measures_has_the_hardwares_placement_and_none_of_the_trials():

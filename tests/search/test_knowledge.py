@@ -188,3 +188,13 @@ def test_winners_go_by_their_own_studys_objectives():
     assert [result.trial for result in fastest] == list(range(50, 50 - MOST_KEPT, -1))
     assert [result.trial for result in spread[:3]] == [0, 50, 25]
     assert max(result.trial for result in spread) == 50
+
+
+@pytest.mark.parametrize("trials", [1, 2])
+def test_the_ending_tells_of_hand_picked_settings_that_the_budget_left_out(trials):
+    picks = [{"x": 0.1}, {"x": 0.2}]
+    search = Search({"objectives": MINIMIZE, "parameters": [X], "handPicked": picks, "budget": {"trials": trials}})
+    while job := search.ask():
+        search.report(job.trial, None, {"loss": 1})
+        search.finish(job.trial)
+    assert ("were not tried" in search.ending.message) == (trials == 1)

@@ -9,11 +9,10 @@ from halvard.cli.errors import BadInputError
 from halvard.cli.terminal import Terminal
 from halvard.cli.text import short, single_line
 from halvard.insight import energy, explanations, preferences
-from halvard.insight.results import Results
+from halvard.insight.results import MUCH_UNKNOWN, Results
 
 MOST_LINES = 10
 VISIBLE = 0.01  # a share of the variance
-MUCH_UNKNOWN = 0.05
 
 
 def explain(results: Results, metric: str | None, output: str) -> None:

@@ -9,6 +9,8 @@ from halvard.api.spec import StudySpec
 from halvard.api.study import Best, Study
 from halvard.api.trial import Trial
 
+MUCH_UNKNOWN = 0.05  # of the variance; an explanation that leaves as much open is rough
+
 
 @dataclass(frozen=True, eq=False)
 class Results:

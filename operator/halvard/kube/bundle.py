@@ -43,8 +43,13 @@ def archive() -> bytes:
     return buffer.getvalue()
 
 
+@functools.cache
+def digest() -> str:
+    return hashlib.sha256(archive()).hexdigest()[:10]
+
+
 def name(study: Metadata) -> str:
-    return f"{names.stem(study)}-worker-{hashlib.sha256(archive()).hexdigest()[:10]}"
+    return f"{names.stem(study)}-worker-{digest()}"
 
 
 def config_map(study: Metadata) -> Body:

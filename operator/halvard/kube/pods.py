@@ -30,8 +30,9 @@ def trial_directory(study: Study, number: int) -> str:
 
 
 def shape(study: Study) -> str:
-    """Differs once an edit has left a pod out of date."""
-    return hashlib.sha256(json.dumps(study.spec.dump()["trial"], sort_keys=True).encode()).hexdigest()[:10]
+    """Differs once an edit, or an upgrade with another worker, has left a pod out of date."""
+    described = json.dumps([study.spec.dump()["trial"], bundle.digest()], sort_keys=True)
+    return hashlib.sha256(described.encode()).hexdigest()[:10]
 
 
 def shape_of(pod: Body) -> str | None:

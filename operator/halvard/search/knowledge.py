@@ -61,6 +61,10 @@ class Knowledge:
             in_full = (t for t in history.records.values() if t.floor == full or t.phase == "Succeeded")
             yield from self._completed("picked", partial, in_full, rng)
 
+    @property
+    def has_picks(self) -> bool:
+        return any(self.picked(np.random.default_rng(0)))
+
     def guesses(self, rng: np.random.Generator) -> Iterator[Params]:
         for partial in self._unmet("guess", self._guesses):
             yield from self._completed("guess", partial, self._history.records.values(), rng)

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -168,8 +168,7 @@ class Search:
     @property
     def has_leads(self) -> bool:
         """Whether a hand-picked setting, the priors' or a warm start's winner is still to be tried."""
-        rng = np.random.default_rng(0)
-        return any(self._knowledge.picked(rng)) or any(self._knowledge.guesses(rng))
+        return self._knowledge.has_picks or any(self._knowledge.guesses(np.random.default_rng(0)))
 
     @property
     def halted(self) -> Ending | None:
@@ -180,9 +179,12 @@ class Search:
     def ending(self) -> Ending | None:
         if self.history.phases["Running"] or self.openings(1):
             return None
-        return endings.final(
-            self.spec, self.history, self.halted, not self._sampler.untried(1), self._planner.converged
-        )
+        exhausted = not self._sampler.untried(1)
+        ending = endings.final(self.spec, self.history, self.halted, exhausted, self._planner.converged)
+        if ending.reason == "BudgetSpent" and not self.spec.task and self._knowledge.has_picks:
+            remedy = "Some hand-picked settings were not tried; raise the budget for those."
+            return replace(ending, message=f"{ending.message} {remedy}")
+        return ending
 
     @property
     def done(self) -> bool:

@@ -15,14 +15,14 @@ from halvard.insight.explanations.evidence import Evidence
 from halvard.insight.explanations.fidelities import fidelity_correlations
 from halvard.insight.explanations.surrogate import Surrogate
 from halvard.insight.explanations.words import brief
-from halvard.insight.results import Results
+from halvard.insight.results import MUCH_UNKNOWN, Results
 from halvard.search.dimensions import Array
 
 Advice = dict[str, Any]
 
 EDGE = 0.03  # of a range
 NEGLIGIBLE = 0.005  # of the variance
-MOST_UNKNOWN, SURE_TRIALS = 0.05, 5  # to call a parameter idle; the trials are for each parameter
+SURE_TRIALS = 5  # for each parameter, to call one idle
 WEAK_CORRELATION, FEWEST_PAIRS = 0.3, 6
 
 
@@ -31,7 +31,7 @@ def advise(results: Results, evidence: Evidence, surrogate: Surrogate, metric: s
     space, best = surrogate.space, surrogate.space.encode(evidence.best)
     losses = evidence.sign * evidence.values[evidence.depths == 0]
     stakes = np.quantile(losses, 0.25) - losses.min()  # what tells the good trials apart
-    sure = surrogate.unknown <= MOST_UNKNOWN and evidence.trials >= SURE_TRIALS * len(space)
+    sure = surrogate.unknown <= MUCH_UNKNOWN and evidence.trials >= SURE_TRIALS * len(space)
     for column, parameter in enumerate(results.spec.parameters):
         if parameter.name not in evidence.best or space.counts[column] < 2:
             continue

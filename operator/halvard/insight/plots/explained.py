@@ -4,7 +4,7 @@ from typing import Any
 
 from halvard.insight.plots import canvas, text
 from halvard.insight.plots.canvas import Figure, NothingToDraw, Part
-from halvard.insight.results import Results
+from halvard.insight.results import MUCH_UNKNOWN, Results
 
 MOST_ROWS = 15
 Explanation = dict[str, Any]
@@ -22,7 +22,8 @@ def explained(results: Results, given: Explanation | None, part: str) -> Explana
 def basis(explanation: Explanation) -> str:
     fit = "" if explanation.get("fit") is None else f" (held-out R² {explanation['fit']:.2f})"
     at = f", at a resource of {explanation['resource']:g}" if explanation.get("resource") else ""
-    return f"From a model of {explanation['trials']:,} trials{fit}{at}."
+    rough = " It is rough, as much of the space is unexplored." if explanation.get("unknown", 0) >= MUCH_UNKNOWN else ""
+    return f"From a model of {explanation['trials']:,} trials{fit}{at}.{rough}"
 
 
 def importance(results: Results, explanation: Explanation | None = None, theme: str = "light") -> Figure:
