@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from halvard.api.study import Condition
 from tests.support import browser
 from tests.support.results import simulated
 
@@ -21,6 +22,9 @@ def samples(tmp_path_factory):
     marked = simulated(70, name="marked", objectives=2, markup=True, trial=trial, failures=0.1)
     marked.study.spec.search.sampler = "gp"  # which can follow preferences, but is slow to simulate
     marked.trials[0].status.output = "</script><!-- <script>window.marked=1</script> token=hunter2-secret"
+    marked.trials[1].status.output = "ter2-secret was cut in two"
+    quoting = {"type": "Pruning", "status": "False", "reason": "NoSteps", "message": "Last output: hunter2-secret"}
+    marked.study.status.conditions.append(Condition(**quoting, last_transition_time="2027-01-01T00:00:00Z"))
     for results in (marked, simulated(60, name="plain", fidelity=False), simulated(3, name="young", failures=0)):
         browser.finished_folder(results, folder / results.study.metadata.name)
     return folder

@@ -45,7 +45,8 @@ def test_it_has_every_view_and_offers_patches_as_text(chromium, report):
 
 def test_it_holds_nothing_of_what_a_trial_runs(report):
     text = report.read_text()
-    assert "hunter2" not in text and "train:main" not in text
+    assert "ter2-secret" not in text and "train:main" not in text
+    assert "Last output: [hidden]" in text and "[hidden] was cut in two" in text
 
 
 def test_bad_input_is_explained_and_writes_nothing(samples, tmp_path, monkeypatch):

@@ -14,6 +14,7 @@ from halvard.studies.patches import Patch
 Json = dict[str, Any]
 
 MOST_OTHER_METRICS = 8
+STATE = ("phase", "conditions", "sampler", "scheduler", "strategy", "best", "setAside", "fullTrainings", "energy")
 LOG_LINES, LOG_BYTES = 2000, 200_000
 
 
@@ -26,10 +27,7 @@ def state(study: Study) -> Json:
         "budget": study.spec.budget.dump(),
         "counts": status["trials"],
         "seconds": status["activeSeconds"],
-    } | {
-        field: status.get(field)
-        for field in ("phase", "conditions", "sampler", "scheduler", "strategy", "best", "setAside", "fullTrainings")
-    }
+    } | {field: status.get(field) for field in STATE}
 
 
 def table(results: Results) -> Json:

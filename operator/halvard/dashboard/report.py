@@ -2,21 +2,22 @@
 
 import base64
 import itertools
+import json
 import posixpath
 import re
 import secrets
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Any
 
 from halvard.dashboard import assets, content, insights
 from halvard.dashboard.catalog import Catalog
+from halvard.dashboard.masking import Mask
 from halvard.dashboard.parts import KINDS, Query, as_json, metrics, part
 from halvard.studies import StudyError
 
 FORMAT = 1
 MOST_LOGS, LOG_BYTES = 200, 8000
-SHORTEST_SECRET = 6  # hiding a value such as "1" would spoil every log
+QUOTING = ("state", "studies")  # the parts whose conditions may quote a trial's output
 
 Answer = tuple[str, Query, bytes]
 
@@ -51,8 +52,14 @@ def _module(name: str) -> bytes:
 
 
 def _data(catalog: Catalog) -> str:
-    asked = ((name, query, part(catalog, name, query)) for name, query in _questions(catalog))
-    answers = itertools.chain(asked, *(_trials(catalog, key) for key in catalog.names))
+    mask = Mask(catalog[key].now()[0].study for key in catalog.names)
+
+    def answer(name: str, query: Query) -> bytes:
+        found = part(catalog, name, query)
+        return as_json(mask.over(json.loads(found))) if name in QUOTING else found
+
+    asked = ((name, query, answer(name, query)) for name, query in _questions(catalog))
+    answers = itertools.chain(asked, *(_trials(catalog, key, mask) for key in catalog.names))
     parts = b",".join(b"[%s,%s,%s]" % (as_json(name), as_json(query), answer) for name, query, answer in answers)
     return f'{{"format":{FORMAT},"written":"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC","parts":[{parts.decode()}]}}'
 
@@ -70,38 +77,18 @@ def _questions(catalog: Catalog) -> Iterator[tuple[str, Query]]:
             yield from (("explanations", themed | {"metric": [metric]}) for metric in metrics(catalog[key].now()[0]))
 
 
-def _trials(catalog: Catalog, key: str) -> Iterator[Answer]:
+def _trials(catalog: Catalog, key: str, mask: Mask) -> Iterator[Answer]:
     """Each one's details, and the logs of the latest failures and the best trials."""
     results, _ = catalog[key].now()
     failed = [trial.spec.number for trial in results.trials if trial.status.phase == "Failed"]
     wanted = [*failed[-MOST_LOGS // 2 :], *(best.trial for best in results.ranked)]
     logged = {*[*dict.fromkeys([*wanted, *(trial.spec.number for trial in results.trials)])][:MOST_LOGS]}
-    hidden = sorted(_environment(results.study.spec.dump()), key=len, reverse=True)
-
-    def masked(text: str | None) -> str | None:
-        for value in hidden:
-            text = text and text.replace(value, "[hidden]")
-        return text
-
     for trial in results.trials:
         query, details = {"study": [key], "trial": [str(trial.spec.number)]}, content.details(trial)
-        details["status"]["message"] = masked(trial.status.message)
-        yield "trial", query, as_json(details)
+        yield "trial", query, as_json(mask.over(details))
         if trial.spec.number in logged:
             try:
                 log = content.log(catalog[key].source, trial, LOG_BYTES)
             except StudyError as error:
                 log = {"text": str(error)}
-            yield "log", query, as_json(log | {"text": masked(log["text"])})
-
-
-def _environment(node: Any, is_value: bool = False) -> Iterator[str]:
-    """The values under any `env` in the spec, which a trial may have printed."""
-    if isinstance(node, list):
-        for item in node:
-            yield from _environment(item.get("value") if is_value and isinstance(item, dict) else item, is_value)
-    elif isinstance(node, dict):
-        for field, item in node.items():
-            yield from _environment(item, is_value or field == "env")
-    elif is_value and isinstance(node, str) and len(node) >= SHORTEST_SECRET:
-        yield node
+            yield "log", query, as_json(mask.over(log))

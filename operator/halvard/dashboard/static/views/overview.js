@@ -4,7 +4,9 @@ import { count, duration, short, shortened, total } from "../format.js";
 import { live } from "../live.js";
 import { trialLink } from "../route.js";
 
-function tiles({ objectives: [goal], best, counts, budget, seconds, fullTrainings, sampler, scheduler }, element) {
+function tiles(state, element) {
+  const { objectives, best, counts, budget, seconds, fullTrainings, energy, sampler, scheduler } = state;
+  const [goal] = objectives;
   const phases = Object.entries(counts).filter(([, number]) => number);
   const outOf = (limit) => (limit ? ` of ${count(limit)}` : "");
   const trials = tile(
@@ -30,6 +32,7 @@ function tiles({ objectives: [goal], best, counts, budget, seconds, fullTraining
       ),
       trials,
       tile("Time", duration(seconds) + (budget.duration ? ` of ${budget.duration}` : ""), trainings),
+      budget.joules ? tile("Energy", `${count(Math.round(energy?.joules ?? 0))}${outOf(budget.joules)} J`) : null,
       tile("Sampler", sampler ?? "–", scheduler && `scheduler ${scheduler}`),
     ),
   );
