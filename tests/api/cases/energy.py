@@ -6,7 +6,7 @@ LEAN = {"metric": "training_joules", "direction": "minimize"}
 GOOD_ENOUGH = {"constraints": [{"metric": "loss", "max": 1}]}
 
 GOOD = {
-    "energy-budget": {"budget": {"joules": 3.6e6}, "energy": {"gramsPerKwh": 0, "pue": 1.2, "wattsPerGpu": 70}},
+    "energy-budget": {"budget": {"joules": 3_600_000}, "energy": {"gramsPerKwh": 0, "pue": 1.2, "wattsPerGpu": 70}},
     "energy-objective": {"objectives": [LEAN]} | GOOD_ENOUGH,
 }
 BAD = {
