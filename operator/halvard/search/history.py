@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice, takewhile
 from typing import get_args
 
 import numpy as np
@@ -72,15 +73,14 @@ class History:
     def active(self) -> list[Record]:
         return [*self.phases["Pending"].values(), *self.phases["Running"].values()]
 
-    def paused(self, level: Number, places: float) -> Iterator[Record]:
+    def paused(self, level: Number, places: int) -> Iterator[Record]:
         """The trials that wait at this rung and are within its best `places`, best first."""
         rung, waiting = self.rungs[level], self.waiting[level]
-        in_order = rung if isinstance(rung, ParetoRanking) and waiting else waiting
-        for trial in (self.records[number] for number in in_order):
-            if rung.place(trial.number, trial.rungs[level]) >= places:
-                return
-            if trial.phase == "Paused" and trial.target == level:
-                yield trial
+        if isinstance(rung, ParetoRanking) and waiting:
+            numbers: Iterable[int] = filter(waiting.numbers.__contains__, islice(rung, places))
+        else:
+            numbers = takewhile(lambda number: rung.place(number, self.records[number].rungs[level]) < places, waiting)
+        return (self.records[number] for number in numbers)
 
     def table(self) -> Table:
         if len(self._table) < len(self):

@@ -14,6 +14,9 @@ LONGEST_FRONT = {2: 64, 3: 20, 4: 10}  # by the number of objectives, since the 
 def front(losses: Array) -> Lines:
     """The lines that no other dominates, and of equal ones the first."""
     remaining, kept = np.lexsort(losses.T[::-1]), []
+    if losses.shape[1] == 2 and len(losses):  # in one pass, however long the front
+        least = np.minimum.accumulate(losses[remaining, 1])
+        return np.asarray(remaining[np.append(True, least[1:] < least[:-1])])
     while len(remaining):
         kept.append(remaining[0])
         remaining = remaining[(losses[remaining] < losses[remaining[0]]).any(axis=1)]

@@ -10,6 +10,7 @@ from halvard.search.dimensions import Array
 from halvard.search.goals import LARGEST, Goals
 from halvard.search.ranking import ParetoRanking, Ranking
 from halvard.search.table import Table
+from halvard.search.tally import Tally
 from halvard.search.taste.utility import Taste
 
 PICKS = 3
@@ -27,11 +28,14 @@ class GuidedRanking(ParetoRanking):
         self._finished, self._taste = finished, taste
         self._guided_by: tuple[Taste | None, int] = None, 0
 
-    def _ordered(self) -> dict[int, int]:
+    def _ordered(self) -> dict[int, int] | Tally:
         taste = self._taste()
         if (guide := (taste, len(self._finished) if taste else 0)) != self._guided_by:
-            self._guided_by, self._placed = guide, {}
+            self._guided_by, self._places = guide, None
         return super()._ordered()
+
+    def _is_guided(self) -> bool:
+        return bool(self._taste())
 
     def _order(self, numbers: pareto.Lines, losses: Array) -> pareto.Lines:
         order, taste = super()._order(numbers, losses), self._taste()
