@@ -8,6 +8,7 @@ from typing import Any
 from halvard.api.study import Best, Study
 from halvard.insight import energy, frame, plots
 from halvard.studies import Source, open_study
+from halvard_tasks import extras
 
 
 def load(study: str | Path, namespace: str | None = None, context: str | None = None) -> "Analysis":
@@ -94,9 +95,5 @@ def _untemplated(figure: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_extra(module: str) -> Any:
-    try:
-        return importlib.import_module(module)
-    except ModuleNotFoundError as error:
-        raise ImportError(
-            f'This needs {module.partition(".")[0]}. Install it with: pip install ".[insight]"'
-        ) from error
+    extras.require("insight", ImportError, module.partition(".")[0])
+    return importlib.import_module(module)

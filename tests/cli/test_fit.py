@@ -112,7 +112,7 @@ def test_bad_options_are_refused_before_anything_is_touched(here: Path, more: li
 
 def test_without_the_extra_it_says_what_to_install(here: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: name != "pandas")
-    assert "pip install 'halvard[tabular]'" in halvard(*FIT, code=2).stderr
+    assert "needs pandas. Install the tabular extra" in halvard(*FIT, code=2).stderr
 
 
 def test_an_impossible_limit_gives_no_model_and_a_rerun_reads_the_data_afresh(here: Path) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from halvard.local import fitting
+from halvard_tasks import extras
 from halvard_trial import threads
 from tests.cli.test_fit import halvard
 
@@ -39,13 +40,13 @@ def test_options_that_do_not_apply_are_refused(words: str, message: str) -> None
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: name not in ("torch", "pandas"))
-    assert "needs torch. Install them with: pip install 'halvard[torch]'" in halvard("fit", "images", code=2).stderr
+    assert "needs torch. Install the torch extra" in halvard("fit", "images", code=2).stderr
 
 
 def test_images_need_nothing_of_the_tabular_extra() -> None:
     program = f"""
 import sys
-sys.modules.update(dict.fromkeys({fitting.LIBRARIES["tabular"]}))
+sys.modules.update(dict.fromkeys({extras.LIBRARIES["tabular"]}))
 import halvard.cli.fit, halvard_tasks.architecture.work, halvard_tasks.architecture.prediction
 """
     subprocess.run([sys.executable, "-c", program], check=True)

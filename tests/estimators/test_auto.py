@@ -108,7 +108,7 @@ def test_what_cannot_be_done_is_a_value_error(settings: dict[str, Any], message:
 
 def test_without_the_extra_the_import_says_what_to_install(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: name != "lightgbm")
-    with pytest.raises(ImportError, match=r"lightgbm.*halvard\[tabular\]"):
+    with pytest.raises(ImportError, match=r"lightgbm.*tabular extra"):
         halvard.AutoRegressor  # noqa: B018
 
 

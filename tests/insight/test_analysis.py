@@ -28,5 +28,5 @@ def test_plotly_accepts_each_figure(study, name):
 
 def test_a_missing_extra_is_named(study, monkeypatch):
     monkeypatch.setitem(sys.modules, "pandas", None)
-    with pytest.raises(ImportError, match=r"pip install \"\.\[insight\]\""):
+    with pytest.raises(ImportError, match=r"needs pandas.*insight extra"):
         study.frame()

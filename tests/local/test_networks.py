@@ -25,5 +25,5 @@ def test_a_trainer_without_pytorch_names_the_remedy(monkeypatch, tmp_path):
     (tmp_path / "bare/work.py").write_text("import torch")
     monkeypatch.setattr("halvard_tasks.__path__", [str(tmp_path)])
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(TaskError, match=r"needs PyTorch.*target cuda.*halvard\[torch\]"):
+    with pytest.raises(TaskError, match=r"needs PyTorch.*target cuda.*torch extra"):
         run._trainer("bare")

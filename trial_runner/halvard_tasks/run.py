@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from types import ModuleType
 
-from halvard_tasks import model_file
+from halvard_tasks import extras, model_file
 from halvard_tasks.contract import Facts, Means, Orders, Survey, TaskError
 from halvard_trial import Trial
 
@@ -51,5 +51,5 @@ def _trainer(name: str) -> ModuleType:
             raise
         raise TaskError(
             f"This task needs {OF_NETWORKS[missing.name]}. On a cluster, build the Dockerfile's target cuda and name "
-            "that image in spec.trial.image or the chart's taskImage. Elsewhere: pip install 'halvard[torch]'"
+            f"that image in spec.trial.image or the chart's taskImage. Not on a cluster? {extras.remedy('torch')}"
         ) from None

@@ -1,7 +1,6 @@
 """The study that `halvard fit` and the estimators run: a task, within a time that has already begun."""
 
 import functools
-import importlib.util
 import os
 import time
 from collections.abc import Mapping
@@ -16,11 +15,11 @@ from halvard.api.tasks import NETWORKS
 from halvard.api.validation import parse_study
 from halvard.local.folder import LocalError
 from halvard.local.gpus import Gpus
+from halvard_tasks import extras
 from halvard_trial import threads
 
 USUAL_SECONDS = 30
 SECONDS_TO_LEAVE = 0.4  # for the workers to end, and for what is done with the model
-LIBRARIES = {"tabular": ("pandas", "pyarrow", "lightgbm", "python_calamine"), "torch": ("torch", "PIL")}  # by extra
 WORKER_BYTES = 300 << 20  # before it has any data
 BYTES_PER_BYTE = {".csv": 3, ".tsv": 3, ".txt": 3}  # what a worker holds, for each byte of a file
 BYTES_PER_PACKED_BYTE = 10
@@ -70,9 +69,7 @@ class Fit:
 
 
 def require_libraries(error: type[Exception] = LocalError, task: str = "tabular") -> None:
-    extra = "torch" if task in NETWORKS else "tabular"
-    if lacking := [name for name in LIBRARIES[extra] if not importlib.util.find_spec(name)]:
-        raise error(f"This needs {', '.join(lacking)}. Install them with: pip install 'halvard[{extra}]'")
+    extras.require("torch" if task in NETWORKS else "tabular", error)
 
 
 @functools.cache
