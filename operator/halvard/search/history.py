@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice, takewhile
 from typing import get_args
@@ -23,15 +23,20 @@ from halvard.search.table import Table
 
 
 class History:
-    def __init__(self, spec: StudySpec, levels: list[Number]) -> None:
+    def __init__(
+        self,
+        spec: StudySpec,
+        levels: list[Number],
+        ranking: Callable[[Goals, Ranking], Ranking] = lambda goals, _: Ranking(goals),
+    ) -> None:
+        """`ranking` makes a rung's order, given the goals and the finished trials."""
         self.spec = spec
         self.space, self.goals = Space(spec.parameters, spec.forbidden or []), Goals(spec)
         self.levels, self.fidelity, self.promotion = levels, spec.fidelity, spec.promotion
         self.records: dict[int, Record] = {}
         self.phases: dict[Phase, dict[int, Record]] = {phase: {} for phase in get_args(Phase)}
         self.brackets: dict[int, list[Record]] = defaultdict(list)
-        ranking = ParetoRanking if len(spec.objectives) > 1 else Ranking
-        self.rungs: dict[Number, Ranking] = defaultdict(lambda: ranking(self.goals))
+        self.rungs: dict[Number, Ranking] = defaultdict(lambda: ranking(self.goals, self.finished))
         self.waiting: dict[Number, Ranking] = defaultdict(lambda: Ranking(self.goals))  # the paused part of each rung
         self.finished = Ranking(self.goals)  # those that succeeded within the limits
         self.spent: float = 0
