@@ -10,7 +10,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from halvard.api.goals import Objective
 from tests.support import browser
 from tests.support.results import simulated
 
@@ -52,8 +51,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, browser.chromium() as chromium:
         folder = options.folder or Path(scratch, "large")
         if not folder.exists():
-            results = simulated(options.trials, workers=16)  # pruning by two objectives would take minutes to simulate
-            results.study.spec.objectives.append(Objective(metric="latency", direction="minimize"))
+            results = simulated(options.trials, objectives=2, workers=16)
             results.study.spec.search.sampler = "auto"  # so that there is a preference to ask about
             browser.finished_folder(results, folder)
         rounds = [one_round(chromium, folder, options.views) for _ in range(options.rounds)]
