@@ -184,3 +184,9 @@ def test_a_saved_table_comes_back(
     found = read(tmp_path_factory.getbasetemp(), text.encode(encoding), "x")
     assert values(found) == values(frame)
     assert found["x"].dtype == np.float64
+
+
+def test_a_total_is_found_above_footnotes(tmp_path: Path) -> None:
+    frame = read(tmp_path, "who,a,b\nx,1,2\ny,3,4\nTotal,4,6\n\nSource: the ledger,,\n* Provisional,,\n")
+    assert values(frame) == {"who": ["x", "y"], "a": [1, 3], "b": [2, 4]}
+    assert len(read(tmp_path, "who,a\nx,1\ny,2\nTotal,3\nShell,4\n")) == 4

@@ -1,4 +1,4 @@
-"""Rows that a report has around its data: units below the header, and a total at the foot."""
+"""Rows that a report has around its data: units below the header, and a total and footnotes at the foot."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from halvard_tasks.tables import dates, numbers
 from halvard_trial.csv_numbers import is_blank
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt:?", re.I)
+MOST_FOOTNOTES = 10
 
 
 def without_margins(columns: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
@@ -23,10 +24,16 @@ def without_margins(columns: dict[str, Any]) -> tuple[dict[str, Any], list[str]]
     if _are_units(*([(column[row].as_py() or "").strip() for column in cells] for row in (0, 1))):
         start = 1
         notes.append("The row below the header holds no data, only words such as units, and is left out.")
-    foot = next((column for column in cells if column[-1].is_valid), cells[0])
-    if _TOTAL.fullmatch(foot[-1].as_py() or "") and pc.index(foot, foot[-1]).as_py() == end - 1:
-        end -= 1
-        notes.append(f"The last row, {foot[-1].as_py()!r}, sums up the others, and is left out.")
+    for row in reversed(range(max(2, end - 1 - MOST_FOOTNOTES), end)):
+        filled = [column for column in cells if column[row].is_valid]
+        label = filled[0][row].as_py() if filled else ""
+        if _TOTAL.fullmatch(label) and pc.index(filled[0], label).as_py() == row:
+            below = " So are the notes below it." if row < end - 1 else ""
+            notes.append(f"The last row, {label!r}, sums up the others, and is left out.{below}")
+            end = row
+            break
+        if len(filled) > 1:  # a footnote has one cell
+            break
     return {name: column[start:end] for name, column in columns.items()}, notes
 
 
