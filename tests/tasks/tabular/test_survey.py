@@ -109,3 +109,19 @@ def test_one_word_does_not_turn_amounts_into_classes():
         prepared(ages)
     assert prepared(ages, problem="classification")[0].classes == 41
     assert prepared(frame(y=[f"{row % 12:03}" for row in range(ROWS)]))[0].classes == 12
+
+
+def test_labels_that_differ_in_case_or_spacing_are_one_class_and_one_category():
+    typed = ["good", "good", "GOOD", "Good", "not good", "not good", "Not  Good", "NOT GOOD"] * (ROWS // 8)
+    given = frame(y=typed, home=["rent", "Rent", "rent", "own", "own"] * (ROWS // 5))
+    table, rest = prepared(given)
+    assert rest.classes.tolist() == ["good", "not good"]
+    assert table.frame["home"].cat.categories.tolist() == ["own", "rent"]
+    assert rest.intake(pd.DataFrame({"x": [0.0], "home": ["RENT"]}))["home"].tolist() == ["rent"]
+    assert "count as one in 'y', 'home'" in rest.notes[0]
+    assert given["y"].tolist() == typed
+
+
+@pytest.mark.parametrize("codes", ["A a B b", "AA Aa aa BB", "AaBb aabb AABB aaBb", "x1 X1 x2 X2"])
+def test_case_counts_in_codes(codes):
+    assert prepared(frame(y=codes.split() * (ROWS // 4)))[1].classes.tolist() == sorted(codes.split())

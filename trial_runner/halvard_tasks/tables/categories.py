@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from halvard_tasks.tables import numbers
+from halvard_tasks.tables.labels import folded
 
 _TRUTHS = {"true": "1", "false": "0"}
 
@@ -54,5 +55,5 @@ def _label(value: Any) -> str:
 
 def _loose(label: str) -> str:
     """Other programs save True as TRUE or 1, and 07 as 7."""
-    folded = unicodedata.normalize("NFKC", label).casefold()
-    return _TRUTHS.get(folded, folded).lstrip("0").removesuffix(".0")
+    plain = folded(unicodedata.normalize("NFKC", label))
+    return _TRUTHS.get(plain, plain).lstrip("0").removesuffix(".0")

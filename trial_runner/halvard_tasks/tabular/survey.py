@@ -14,6 +14,7 @@ import pandas as pd
 
 from halvard_tasks.contract import Facts, Means, TaskError
 from halvard_tasks.tables import Schema, find_column, leaks
+from halvard_tasks.tables.labels import with_one_spelling
 from halvard_tasks.tables.names import matches
 from halvard_tasks.tabular import policy, target
 from halvard_tasks.tabular.intake import Intake, synthesis_for, widened
@@ -61,7 +62,9 @@ class Rest:
 def prepare(frame: pd.DataFrame, task: dict[str, Any], means: Means, seed: int = 0) -> tuple[Table, Rest]:
     """`task` is as in the manifest, and needs only `target`."""
     named = {f: find_column(frame, task[f], f) for f in ("target", "group", "time", "sensitive") if task.get(f)}
-    notes, known = list[str](), target.known(frame[named["target"]])
+    keys = [told.get("parentKey") or told["key"] for told in task.get("related") or []]
+    frame, notes = with_one_spelling(frame, [*matches(keys, frame).values()])
+    known = target.known(frame[named["target"]])
     if not known.all():
         notes.append(f"{(~known).sum()} rows have no {named['target']}, and are left out.")
     frame = (frame if known.all() else frame[known]).reset_index(drop=True)
