@@ -249,3 +249,12 @@ def test_there_is_no_patch_where_a_task_owns_the_parameters():
     owned.study.spec.task = Task.model_construct()
     assert "patch" in of_kind(known("interaction")[1], "bound")["x"]
     assert "patch" not in of_kind(explain(owned), "bound")["x"]
+
+
+def test_one_trial_that_learned_nothing_does_not_hide_the_rest():
+    results = study(additive, trials=40, sampler="sobol")
+    results.trials[7].status.metrics["loss"] = 30
+    found = explain(results)
+    assert found["diverged"] == 1
+    assert [*found["importance"]][:2] == ["y", "x"]
+    assert importance(results) == found["importance"]

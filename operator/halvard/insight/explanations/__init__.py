@@ -4,7 +4,7 @@ from typing import Any
 
 from halvard.insight.explanations import ablation, advice, fanova
 from halvard.insight.explanations.dependence import dependence
-from halvard.insight.explanations.evidence import UnexplainedError, UnknownMetricError, gather
+from halvard.insight.explanations.evidence import Evidence, UnexplainedError, UnknownMetricError, gather
 from halvard.insight.explanations.fidelities import fidelity_correlations
 from halvard.insight.explanations.formula import formula
 from halvard.insight.explanations.surrogate import Surrogate
@@ -22,10 +22,22 @@ def explain(results: Results, metric: str | None = None) -> dict[str, Any]:
 def importance(results: Results, metric: str | None = None) -> dict[str, float]:
     """The `importance` of `explain` alone."""
     try:
-        evidence = gather(results, metric or results.spec.objectives[0].metric)
-        return on_one_thread(lambda: fanova.shares(Surrogate(evidence), results.spec.parameters))
+        metric = metric or results.spec.objectives[0].metric
+        return on_one_thread(lambda: fanova.shares(_fitted(results, metric)[1], results.spec.parameters))
     except UnexplainedError:
         return {}
+
+
+def _fitted(results: Results, metric: str) -> tuple[Evidence, Surrogate]:
+    """One trial that learned nothing can hold most of the variance, and no model predicts it once it is held out."""
+    evidence = gather(results, metric)
+    try:
+        return evidence, Surrogate(evidence)
+    except UnexplainedError:
+        tamer = gather(results, metric, strictly=True)
+        if tamer.diverged <= evidence.diverged:
+            raise
+        return tamer, Surrogate(tamer)
 
 
 def _explain(results: Results, metric: str) -> dict[str, Any]:
@@ -40,8 +52,7 @@ def _explain(results: Results, metric: str) -> dict[str, Any]:
     nothing |= {"importance": {}, "interactions": None, "fit": None, "unknown": None}
     nothing |= {"ablation": [], "dependence": {}, "formula": {}, "advice": []}
     try:
-        evidence = gather(results, metric)
-        surrogate = Surrogate(evidence)
+        evidence, surrogate = _fitted(results, metric)
     except UnexplainedError as why:
         return nothing | {"note": str(why)}
     space, parameters = evidence.space, results.spec.parameters

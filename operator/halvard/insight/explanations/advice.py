@@ -39,13 +39,13 @@ def advise(results: Results, evidence: Evidence, surrogate: Surrogate, metric: s
         through_best = sweep(space, np.nan_to_num(best, nan=0.5)[None], column, grid)[:, 0]
         curve = evidence.sign * surrogate.predict(through_best)
         if surrogate.total_effects[column] >= NEGLIGIBLE:
-            found += _about_bound(results, column, evidence, curve)
+            found += _about_bound(results, column, evidence, curve, metric)
         elif sure and np.ptp(curve) <= max(stakes / 2, 0.01 * surrogate.unit):
             found += _about_idle(results, column, evidence, metric)
     return found
 
 
-def _about_bound(results: Results, column: int, evidence: Evidence, curve: Array) -> Iterator[Advice]:
+def _about_bound(results: Results, column: int, evidence: Evidence, curve: Array, metric: str) -> Iterator[Advice]:
     parameter, axis = results.spec.parameters[column], evidence.space.dimensions[column]
     if not parameter.numeric or axis.count < 3:
         return
@@ -57,6 +57,8 @@ def _about_bound(results: Results, column: int, evidence: Evidence, curve: Array
                 f"The best {parameter.name}, {brief(value)}, is at the {'top' if end else 'bottom'} of its range, and "
                 f"results still improve there. If the program allows it, move {field} to {brief(wider)}."
             )
+            if others := [goal.metric for goal in results.spec.objectives if goal.metric != metric]:
+                text += f" That is for {metric} alone, and may cost {' or '.join(others)}."
             yield {"kind": "bound", "parameter": parameter.name, "text": text} | _patch(results, column, {field: wider})
 
 

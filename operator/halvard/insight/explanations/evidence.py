@@ -63,7 +63,8 @@ def by_resource(spec: StudySpec, trial: Trial, metric: str) -> dict[Number, floa
     return {resource: value for resource, value in found.items() if math.isfinite(value)}
 
 
-def gather(results: Results, metric: str) -> Evidence:
+def gather(results: Results, metric: str, strictly: bool = False) -> Evidence:
+    """`strictly` also takes a loss for blown up if it only stands far apart from the rest."""
     spec, space = results.spec, Space(results.spec.parameters, results.spec.forbidden or [])
     sign = _sign(results, metric)
     known = [(trial, found) for trial in results.counting if (found := by_resource(spec, trial, metric))]
@@ -81,7 +82,7 @@ def gather(results: Results, metric: str) -> Evidence:
         lines = np.array([line for line, (_, found) in enumerate(known) if level in found])
         losses = sign * np.array([known[line][1][level] for line in lines])
         kept = _spread(points[lines], int(losses.argmin()), max(room // (len(levels) - index), 1))
-        ordinary = losses <= _fence(losses, kept)
+        ordinary = losses <= (_near_fence(losses) if strictly else _fence(losses, kept))
         worst = losses[ordinary].max()
         diverged.update(lines[~ordinary])
         values, depth = sign * np.minimum(losses[kept], worst), np.full(len(kept), np.log(level / top))
@@ -127,3 +128,8 @@ def _fence(losses: Array, spread: Lines) -> float:
         return loss + (times * max(loss - best, abs(loss), abs(best)) or math.inf)
 
     return min(beyond(0.5, 100), beyond(0.25, 1e5))  # the second still holds when half of the space diverges
+
+
+def _near_fence(losses: Array) -> float:
+    poor = float(np.quantile(losses, 0.9, method="lower"))
+    return poor + (3 * (poor - float(losses.min())) or math.inf)
