@@ -100,3 +100,13 @@ def test_four_objectives_with_a_constant_and_a_hopeless_value_stay_finite():
 def test_an_unknown_kind_is_refused():
     with pytest.raises(ValueError, match="'trade-offs' or 'fronts'"):
         question(results(F), "points")
+
+
+def test_the_landmarks_are_the_ends_and_the_bend_whatever_the_units():
+    def roles(outcomes):
+        return [(each["role"], each["trial"]) for each in summary(results(outcomes))["landmarks"]]
+
+    bent = [[0, -1000], [0.1, -900], [0.2, -150], [0.9, -100], [1, 0], [2, -2000]]
+    assert roles(bent) == [("Best a", 0), ("A balance", 2), ("Best b", 4)]
+    assert roles([[0, 1], [1, 0]]) == [("Best a and b", 0)]
+    assert roles([]) == []

@@ -7,6 +7,7 @@ import numpy as np
 
 from halvard.api import results as stored
 from halvard.api.preferences import MOST_ANSWERS, Front, can_follow
+from halvard.insight.landmarks import landmarks
 from halvard.insight.results import Results
 from halvard.search import indicators, pareto
 from halvard.search.dimensions import Array
@@ -51,6 +52,7 @@ def summary(results: Results, bounds: Front | None = None) -> dict[str, Any]:
     """
     spec, answers = results.spec, len(results.spec.preferences or [])
     found: dict[str, Any] = {"answers": answers, "indicators": {}, "reference": None, "favourite": None}
+    found["landmarks"] = landmarks(results)
     if len(spec.objectives) == 1:
         return found | {"words": "With one objective there is no trade-off."}
     if not results.ranked:
