@@ -77,6 +77,15 @@ def test_the_other_names_are_kept_when_the_objective_never_comes():
     assert [point.metrics for point in points] == [{"train_loss": 0.5, "val acc": 0.7}]
 
 
+@pytest.mark.parametrize(
+    "line", ["[" * 3000, '{"step": 1, "metrics": {"loss": %s}}' % ("9" * 400)], ids=["deep", "huge"]
+)
+def test_a_stray_line_among_relayed_records_is_passed_over(line):
+    reading = OutputReader(assignment(source={"endpoint": {}}))
+    text = f'{line}\n{{"step": null, "metrics": {{"loss": 0.5}}}}\n'
+    assert settled(reading.feed(text.encode()) + reading.finish()) == [(None, 0.5)]
+
+
 def test_a_flood_of_names_does_not_push_out_the_objective():
     [point] = read(" ".join(f"m{number}=1" for number in range(5_000)) + " loss=0.3\n")
     assert (len(point.metrics), point.metrics["loss"]) == (MAX_NAMES, 0.3)

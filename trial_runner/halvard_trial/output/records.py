@@ -25,7 +25,8 @@ class RecordFinder:
         self._fidelity = fidelity
 
     def read(self, text: str) -> Found:
-        with suppress(ValueError, TypeError, KeyError, AttributeError):  # a container's log has other lines too
+        # A container's log has other lines too.
+        with suppress(ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
             fields = json.loads(text)
             values = {name: float(value) for name, value in fields["metrics"].items()}
             return Found(values, "" if fields["step"] is None else f"{self._fidelity}={fields['step']}")
