@@ -139,6 +139,12 @@ def test_a_prior_on_a_conditional_parameter_is_tried_with_a_parent_that_uses_it(
     assert search.ask().params == {"kind": "c", "y": 0.3}
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_that_holds_beside_a_prior_on_another_parameter(seed):
+    parameters = [X | {"prior": {"value": 0.6}}, KIND, ONLY_FOR_C | {"prior": {"value": 0.3}}]
+    assert Search(spec(parameters, seed=seed)).ask().params == {"x": 0.6, "kind": "c", "y": 0.3}
+
+
 def test_more_confidence_draws_closer_and_some_draws_ignore_the_prior():
     def distances(confidence):
         search = Search(spec([X | {"prior": {"value": 0.2, "confidence": confidence}}], budget={"trials": 200}))

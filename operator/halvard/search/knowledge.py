@@ -17,6 +17,7 @@ WIDTHS = {"low": 0.25, "medium": 0.15, "high": 0.07}
 WINNERS_TRIED = 3
 WINNERS_BELIEVED = 8
 MOST_DRAWS = 1_000
+RIVALS = 32
 
 
 class Knowledge:
@@ -80,10 +81,13 @@ class Knowledge:
             space, draws = self._history.space, self._history.space.draws(rng, partial)
             # What it leaves open follows the priors, or else is random.
             believed = (space.decode(row, partial) for row in (self.beliefs.sample(8, rng) if self.beliefs else []))
-            for params in itertools.chain(believed, itertools.islice(draws, MOST_DRAWS)):
-                if _stands_for(params, partial) and space.allows(params) and not self._history.tried(params):
-                    yield params
-                    return
+            ideas = itertools.chain(believed, itertools.islice(draws, MOST_DRAWS))
+            usable = (p for p in ideas if _stands_for(p, partial) and space.allows(p) and not self._history.tried(p))
+            if params := next(usable, None):
+                # Under other parents, more of its values may be active.
+                rivals = itertools.islice(usable, RIVALS if partial.keys() - params.keys() else 0)
+                yield max([params, *rivals], key=lambda each: len(partial.keys() & each.keys()))
+                return
         self._met.add((kind, fingerprint(partial)))
 
 
