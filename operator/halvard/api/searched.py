@@ -49,7 +49,12 @@ def _guided(spec: StudySpec, guidance: Guidance) -> dict[str, Any]:
             values = guidance.only.get(parameter.name, parameter.values)
             parameters[parameter.name] = parameter.model_copy(update={"when": when or None, "values": values})
     first = [{name: value for name, value in params.items() if name in parameters} for params in guidance.first]
-    changes: dict[str, Any] = {"parameters": [*parameters.values()], "hand_picked": [*(spec.hand_picked or []), *first]}
+    # A pick for a model that is ruled out would give the rest of its values to another.
+    models = guidance.only.get("model", [])
+    picks = [pick for pick in spec.hand_picked or [] if "model" not in pick or pick["model"] in models]
+    changes: dict[str, Any] = {"parameters": [*parameters.values()], "hand_picked": [*picks, *first]}
+    if spec.forbidden:
+        changes["forbidden"] = [rule for rule in spec.forbidden if parameters.keys() >= set(rule.names)]
     if spec.fidelity and guidance.least_step:
         changes["fidelity"] = spec.fidelity.model_copy(update={"min": guidance.least_step})
     if total := means(spec).seconds:

@@ -36,6 +36,12 @@ BAD: dict[str, Bad] = {
     "task-and-parameters": Bad(TASK | {"parameters": SPEC["parameters"]}, "parameters", "remove it", False),
     "task-and-function": Bad(TASK | {"trial": {"function": "a:b"}}, "trial.function", "remove it", False),
     "task-model": Bad(TASK | {"task.tabular.models": ["linar"]}, "task.tabular.models[0]", "linear?", False),
+    "task-pick": Bad(
+        TASK | {"task.tabular.models": ["linear"], "handPicked": [{"model": "knn"}]},
+        "handPicked[0].model",
+        "add it there",
+        False,
+    ),
     "task-limit": Bad(TASK | {"constraints": [{"metric": "size", "max": 5}]}, "constraints[0]", "model_mb", False),
     "task-fairness": Bad(
         TASK | {"constraints": [{"metric": "fairness_gap", "max": 0.1}]}, "constraints[0]", "sensitive", False

@@ -147,6 +147,14 @@ def _unknown_names(spec: "StudySpec") -> Iterator[Problem]:
             )
 
 
+def _idle_picks(spec: "StudySpec") -> Iterator[Problem]:
+    if spec.task and (models := spec.task.settings.get("models")):
+        for index, pick in enumerate(spec.hand_picked or []):
+            if pick.get("model", models[0]) not in models:
+                complaint = f"is not among task.{spec.task.name}.models; add it there, or remove this setting"
+                yield Problem(f"handPicked[{index}].model", complaint)
+
+
 RULES = (
     Check(
         "task",
@@ -154,5 +162,6 @@ RULES = (
         _overruled,
     ),
     Check("task", "its models, and the metrics of its constraints, must be ones that it knows", _unknown_names),
+    Check("handPicked", "under a task that lists its models, each must be for one of those", _idle_picks),
     *networks.RULES,
 )
