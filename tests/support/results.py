@@ -33,6 +33,7 @@ def simulated(
     name="demo",
     objectives=1,
     fidelity=True,
+    promotion=None,
     workers=4,
     failures=0.05,
     diverging=0.0,
@@ -62,6 +63,8 @@ def simulated(
         "parallelism": workers,
         "trial": {"function": "train:main"},
     } | ({"fidelity": {"name": "epoch", "min": 1, "max": 27}} if fidelity else {})
+    if promotion:
+        defaults["fidelity"]["promotion"] = promotion
     search, rng = Search(defaults | spec), random.Random(seed)
 
     def run(job):
