@@ -1,5 +1,6 @@
 """The study loop in a simulated world, with each kind of fault at each of its calls."""
 
+import math
 import random
 from collections import Counter
 
@@ -80,3 +81,12 @@ def test_a_full_disk_is_shown_and_waited_out():
     world.disk_full_until = 200
     check(virtual_time.run(world.run()))
     assert world.waited_for == {"DiskFull"} and world.calls.count("start") < 20
+
+
+def test_a_checkpoint_that_never_fits_fails_its_trial(monkeypatch):
+    monkeypatch.setattr("halvard.control.pool.LONGEST_REST", 10)
+    world = World(study(spec(budget={"trials": 1}, trial=FUNCTION)), 0, {})
+    world.disk_full_until = math.inf
+    [trial] = virtual_time.run(world.run()).stored.values()
+    assert (trial.status.phase, trial.status.reason, trial.status.attempt) == ("Failed", "DiskFull", 10)
+    assert world.study.status.phase == "Failed"

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import random
 import time
 
@@ -281,7 +282,8 @@ class Worker:
         for step in range(assignment.start + 1, (assignment.resource or 1) + 1):
             await asyncio.sleep(self.world.step_seconds * random.Random(f"{assignment.run} {step}").uniform(0.1, 1.9))
             if time.monotonic() < self.world.disk_full_until:
-                self.result = Result("interrupted", "DiskFull", "the disk is full")
+                outgrew = self.world.disk_full_until == math.inf
+                self.result = Result("interrupted", "DiskFull", "the disk is full", outgrew_disk=outgrew)
                 return
             if (value := loss(assignment.params, step)) is None:
                 self.result = Result("failed", "Crashed", "x is too large")

@@ -90,6 +90,16 @@ def test_a_command_that_fails_on_a_full_disk_is_not_blamed(worker, disk):
     assert_interrupted_by(disk, elsewhere)
 
 
+def test_a_trial_that_outgrows_the_disk_is_told_from_one_that_finds_it_full(worker, disk):
+    fields = {"directory": str(disk / "trial")}
+    fills = ["sh", "-c", f"cat /dev/zero >{disk}/trial/model"]
+    assert worker.function(OUTGROWS_THE_DISK, params={"size": 2**21}, **fields).finish()[1].outgrew_disk
+    assert worker.start(command=fills, **fields).finish()[1].outgrew_disk
+    (disk / "trial/model").rename(disk / "other")
+    result = worker.start(command=fills, **fields).finish()[1]
+    assert (result.reason, result.outgrew_disk) == ("DiskFull", False)
+
+
 def test_a_snapshot_that_does_not_fit_is_not_blamed_or_left(worker, disk):
     fields = {"directory": str(disk / "trial"), "snapshots": str(disk / "snapshots"), "resource": 1, "pauses": True}
     saves = "open(sys.argv[1] + '/model', 'wb').write(bytes(600_000))"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,3 +33,11 @@ def is_full(folder: Path) -> bool:
         with suppress(OSError):
             probe.unlink()
     return False
+
+
+def takes_most(folder: Path) -> bool:
+    """Whether what it holds is over half of its disk."""
+    try:
+        return 2 * sum(path.lstat().st_size for path in folder.rglob("*")) > shutil.disk_usage(folder).total
+    except OSError:
+        return False

@@ -89,6 +89,7 @@ def _labels(result: Result) -> dict[str, str]:
         "findings": result.findings,
         "joules": json.dumps(result.joules),
         "energy_source": result.energy_source,
+        "outgrew_disk": json.dumps(result.outgrew_disk),
     }
 
 
@@ -104,6 +105,7 @@ def _result(labels: Mapping[str, Any], seconds: float) -> Result:
         findings=labels.get("findings", ""),  # a worker may be older than the operator
         joules=json.loads(labels.get("joules", "0")),
         energy_source=labels.get("energy_source", ""),
+        outgrew_disk=json.loads(labels.get("outgrew_disk", "false")),
     )
 
 

@@ -96,6 +96,11 @@ class Result:
     findings: str = ""  # from a built-in trainer: JSON for what is not a number
     joules: float = 0.0
     energy_source: str = ""  # any of NVML, RAPL and estimate, joined by +; empty if no worker measured the run
+    outgrew_disk: bool = False  # for DiskFull: there was room, but not for what this trial writes
+
+    def spoils_worker(self, function: bool) -> bool:
+        """A function's process is replaced after a failure. What a command left behind goes only with its worker."""
+        return self.outcome == "interrupted" or (self.outcome == "failed" and self.used and not function)
 
 
 @dataclass(frozen=True)

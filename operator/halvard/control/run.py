@@ -80,6 +80,9 @@ class Run:
             search.report(trial.number, None, {TRAINING_JOULES: self._earlier_joules + joules})
         if result.outcome == "finished" or trial.verdict:
             search.finish(trial.number, unprompted=result.outcome == "finished")
+        elif result.outgrew_disk and self._is_hopeless(entry, counts=True):
+            why = f"What it saves did not fit in {entry.fruitless_losses} tries: {result.message}."
+            search.fail(trial.number, why, result.reason)
         elif result.outcome == "interrupted":
             self.setback = (
                 Cause(result.reason, f"A trial had to stop, because {result.message}.") if result.reason else None
@@ -99,18 +102,23 @@ class Run:
         search, trial = self._search, self.trial
         if self._seconds:
             search.history.charge_energy(trial, self._seconds * energy.watts(search.spec), ESTIMATE)
-        progressed = (trial.resource or 0) > entry.furthest
-        entry.furthest = max(entry.furthest, trial.resource or 0)
-        entry.fruitless_losses = 0 if progressed else entry.fruitless_losses + (loss.cause.reason not in BLAMELESS)
+        is_hopeless = self._is_hopeless(entry, counts=loss.cause.reason not in BLAMELESS)
         if trial.verdict:
             search.finish(trial.number)
         elif loss.blame_trial and not (used and not trial.rerun):
             search.fail(trial.number, loss.cause.message, loss.cause.reason)
-        elif entry.fruitless_losses >= MOST_FRUITLESS_LOSSES:
+        elif is_hopeless:
             why = f"It lost its worker {entry.fruitless_losses} times with no progress. {loss.cause.message}"
             search.fail(trial.number, why, loss.cause.reason)
         else:
             search.repeat(trial.number, loss.cause)
+
+    def _is_hopeless(self, entry: Entry, counts: bool) -> bool:
+        """Notes a run that was lost, and says whether too many have been with no progress."""
+        reached = self.trial.resource or 0
+        entry.fruitless_losses = 0 if reached > entry.furthest else entry.fruitless_losses + counts
+        entry.furthest = max(entry.furthest, reached)
+        return entry.fruitless_losses >= MOST_FRUITLESS_LOSSES
 
     @property
     def _is_judged_on_energy(self) -> bool:

@@ -65,7 +65,10 @@ def unless_disk_full(result: Result, directory: str) -> Result:
     if not full:
         return result
     message = f"the disk that holds {Path(full).absolute()} is full; free some space on it, or enlarge it"
-    return replace(result, outcome="interrupted", reason=DISK_FULL, message=message[:_MAX_MESSAGE])
+    outgrew = full == directory and (not disk.is_full(Path(full)) or disk.takes_most(Path(full)))
+    return replace(
+        result, outcome="interrupted", reason=DISK_FULL, message=message[:_MAX_MESSAGE], outgrew_disk=outgrew
+    )
 
 
 def oom_kills() -> int:
