@@ -50,8 +50,7 @@ class PodWorker(WorkerClient):
         if result := update.result:
             function = self._assignment and self._assignment.function
             # What a command leaves behind, such as ./model.pt, is there for every slot to find.
-            soiled = not self._reused or (result.outcome == "failed" and result.used and not function)
-            self.pod.retired |= soiled or result.outcome == "interrupted"
+            self.pod.retired |= not self._reused or result.spoils_worker(bool(function))
             if result.reason == "OOMKilled" and self.pod.slots > 1 and not self._closing:
                 raise self._shortage()
             if result.outcome == "interrupted" and not (result.reason or self._closing):

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from halvard_trial.protocol import Assignment, Point
 
 MAX_METRICS = 256
 MAX_SAMPLES = 400
+
+
+def has_room(kept: Collection[str], name: str, objectives: Collection[str]) -> bool:
+    return name in kept or len(kept) < MAX_METRICS or name in objectives
 
 
 class Landmarks:
@@ -31,7 +35,7 @@ class Landmarks:
         if not point.settled:
             return
         for name, value in point.metrics.items():
-            if name in self._last or len(self._last) < MAX_METRICS or name in self._objectives:
+            if has_room(self._last, name, self._objectives):
                 self._last[name] = point
                 if not math.isfinite(value):
                     self._diverged.setdefault(name, point)

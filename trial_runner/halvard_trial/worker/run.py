@@ -9,7 +9,7 @@ from dataclasses import replace
 from operator import attrgetter
 
 from halvard_trial.protocol import TRAINING_JOULES, Assignment, Point, Result, Update
-from halvard_trial.worker.landmarks import MAX_METRICS, Landmarks
+from halvard_trial.worker.landmarks import Landmarks, has_room
 
 POINTS_PER_REPLY = 2_000
 VALUES_PER_REPLY = 20_000
@@ -81,7 +81,7 @@ class Run:
         if point.step is not None:
             self._latest_step = point.step
         for name, value in point.metrics.items():
-            if name in self._latest or len(self._latest) < MAX_METRICS or name in self.assignment.objectives:
+            if has_room(self._latest, name, self.assignment.objectives):
                 self._latest[name] = value
 
 
