@@ -10,8 +10,8 @@ from prometheus_client import Histogram
 from halvard.control.threads import in_thread
 from halvard.language.adviser import Adviser
 from halvard.search import Search
+from halvard.search.chooser import Homework
 from halvard.search.job import Job
-from halvard.search.search import Homework
 
 # A setting that is chosen ahead misses one result, so it is done only if a wait would cost this share of a run.
 WORTH_PREPARING = 0.002

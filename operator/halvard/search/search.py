@@ -1,50 +1,35 @@
 """Ask for a job, report its progress, and say when it has ended."""
 
-from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import chain
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from halvard.api.base import Number, Params
 from halvard.api.cause import Cause
-from halvard.api.results import MOST_ON_FRONT
 from halvard.api.spec import StudySpec
 from halvard.api.study import Best
 from halvard.api.trial import Trial
 from halvard.api.validation import parse_spec
-from halvard.search import auto, convergence, endings, pareto
+from halvard.search import auto, endings, standings
 from halvard.search.allowance import Allowance
+from halvard.search.chooser import Chooser, Homework
 from halvard.search.endings import Ending
+from halvard.search.goals import Goals
 from halvard.search.history import History
 from halvard.search.instances import InstanceRuns
 from halvard.search.job import Job
 from halvard.search.knowledge import Knowledge
 from halvard.search.past import with_written
 from halvard.search.planner import Planner
+from halvard.search.ranking import Ranking
 from halvard.search.record import Record
 from halvard.search.runs import Runs
-from halvard.search.samplers import SAMPLERS, Learner
-from halvard.search.samplers.base import Request
+from halvard.search.samplers import SAMPLERS
 from halvard.search.schedulers import SCHEDULERS
-from halvard.search.schedulers.base import Opening
 from halvard.search.taste import learn
 from halvard.search.taste.rungs import GuidedRanking
-from halvard.search.threads import on_one_thread
-
-
-@dataclass(frozen=True)
-class Homework:
-    number: int  # the trial that it is for
-    opening: Opening
-    ideas: Iterable[Params] | None = None
-    converged: bool = False
-    advice: Params | None = None  # a setting from outside the search, which goes before the ideas
-    origin: str | None = None  # who gave it, or why there is none
 
 
 class Search:
@@ -66,23 +51,21 @@ class Search:
         past = with_written(spec, past)
         self.choice = auto.choose(spec)
         scheduler = SCHEDULERS[self.choice.scheduler]
-        self.history = History(spec, scheduler.rungs(spec))
         self.taste = learn(spec)
-        if len(spec.objectives) > 1:
-            ranking = partial(GuidedRanking, self.history.goals, self.history.finished, lambda: self.taste)
-            self.history.rungs = defaultdict(ranking)
+        self.history = History(spec, scheduler.rungs(spec), self._ranking)
         self.next_trial = max(next_trial, self.history.restore(trials, earlier))
         self._allowance, self._knowledge = Allowance(self.history, spec.budget), Knowledge(spec, self.history, past)
         self.scheduler = scheduler(self.history, self._allowance)
         self._sampler = SAMPLERS[self.choice.sampler](self.history, spec.search, self._knowledge)
         self._planner = Planner(self.history, self._sampler, self.scheduler)
+        self._chooser = Chooser(self.history, self._sampler, self.scheduler, self._knowledge, self._allowance)
         self._runs = (InstanceRuns if spec.instances else Runs)(self.history, self.scheduler)
         self._drop_losers()  # that a trial was replaced may not have been stored
 
     def homework(self) -> Callable[[], Homework] | None:
         """The slow part of the next `ask`, if it has one. It may run in another thread while reports arrive."""
         moves = [] if self.halted else self._planner.moves(1)
-        return self._homework() if moves and moves[0].trial is None else None
+        return self._chooser.homework(self.next_trial, self.taste) if moves and moves[0].trial is None else None
 
     def suits(self, homework: Homework) -> bool:
         """Whether it was done for the kind of trial that would now come next."""
@@ -95,14 +78,16 @@ class Search:
         if trial := moves[0].trial:
             self._runs.start(trial, moves[0].resource)
         else:
-            homework = homework or (
-                work() if (work := self._homework()) else Homework(self.next_trial, self.scheduler.opening())
-            )
+            if not homework:
+                work = self._chooser.homework(self.next_trial, self.taste)
+                homework = work() if work else Homework(self.next_trial, self.scheduler.opening())
             if homework.converged:
                 self._planner.converged = True
                 self._settle()
                 return self.ask()
-            trial = self._new_trial(homework)
+            trial = self._chooser.trial(self.next_trial, self.taste, homework)
+            self.history.add(trial)
+            self.next_trial += 1
             self._drop_losers()
         return self._runs.job(trial)
 
@@ -193,65 +178,19 @@ class Search:
     @property
     def best(self) -> Best | None:
         """The best trial that was trained to the end."""
-        if best := next(map(self._result, self.history.finished), None):
-            best.schedule = self.scheduler.schedule(self.history.records[best.trial])
-        return best
+        return standings.best(self.history, self.scheduler)
 
     @property
     def front(self) -> list[Best]:
         """The trials that no other beats on every objective, in order of the first. A long front is thinned."""
-        numbers = np.array(list(self.history.finished))
-        if not len(numbers):
-            return []
-        losses = np.array([self.history.goals.losses(self.history.records[number].metrics) for number in numbers])
-        lines = pareto.front(losses)
-        return [*map(self._result, numbers[np.sort(lines[pareto.spread(losses[lines], MOST_ON_FRONT)])])]
+        return standings.front(self.history)
 
     @property
     def full_trainings(self) -> float:
         return self.history.spent / self._planner.full
 
-    def _result(self, number: int) -> Best:
-        trial = self.history.records[number]
-        score = trial.metrics[self.history.goals.first.metric]
-        return Best(trial=trial.number, params=trial.params, metrics=trial.metrics, score=score)
-
-    def _request(self) -> Request:
-        opening, rng = self.scheduler.opening(), np.random.default_rng([self.spec.search.seed, self.next_trial])
-        sure = opening.floor or opening.resource or 0
-        rung = bisect_left(self.history.levels, sure)
-        slowest = self._allowance.seconds / (sure or 1) if self.spec.budget.duration else None
-        progress, before_priors = self._allowance.progress, self._knowledge.given_at()
-        return Request(self.next_trial, rung, progress, slowest, rng, opening.heeds, self.taste, before_priors)
-
-    def _homework(self) -> Callable[[], Homework] | None:
-        if (opening := self.scheduler.opening()).params:
-            return None
-        ideas = self._sampler.homework(self._request()) if isinstance(self._sampler, Learner) else None
-        converged = convergence.homework(self.spec, self.history)
-        if not (ideas or converged):
-            return None
-        done = partial(Homework, self.next_trial, opening)
-        return partial(on_one_thread, lambda: done(ideas() if ideas else None, bool(converged and converged())))
-
-    def _new_trial(self, homework: Homework) -> Record:
-        sampler, request, full = self._sampler, self._request(), self.scheduler.full
-        opening, origin = Opening(full, floor=full), None
-        if not (params := sampler.first_fit(self._knowledge.picked(request.rng))):
-            opening = self.scheduler.opening()
-        if not (params := params or opening.params):
-            params, origin = sampler.first_fit(filter(None, [homework.advice])), homework.origin
-            origin = "The proposal was tried already, or is forbidden." if homework.advice and not params else origin
-        if not params:
-            ideas = sampler.candidates(request) if homework.ideas is None else homework.ideas
-            params = sampler.first_fit(chain(self._knowledge.guesses(request.rng), ideas, sampler.spares(request.rng)))
-        assert params is not None
-        trial = Record(self.next_trial, params, opening.resource, opening.resource, opening.floor, opening.bracket)
-        trial.parent, trial.origin = opening.parent, origin
-        trial.start = trial.inherited
-        self.history.add(trial)
-        self.next_trial += 1
-        return trial
+    def _ranking(self, goals: Goals, finished: Ranking) -> Ranking:
+        return GuidedRanking(goals, finished, lambda: self.taste) if len(self.spec.objectives) > 1 else Ranking(goals)
 
     def _running(self, number: int) -> Record:
         if number not in self.history.phases["Running"]:
