@@ -49,3 +49,17 @@ def test_a_run_whose_result_was_lost_starts_from_the_same_state(train):
 
 def test_a_function_that_converges_early_owes_no_checkpoint(train):
     assert train(0, 0, 9, converges=2).outcome == "finished"
+
+
+def test_the_snapshots_of_a_member_that_was_left_behind_are_deleted(train, tmp_path):
+    def owners():
+        return sorted(int(path.name) for path in (tmp_path / "snapshots").iterdir())
+
+    for number in (0, 1, 2, 9):
+        train(number, 0, 2)
+    train(1, 2, 4)
+    train(2, 2, 4)
+    assert owners() == [0, 1, 2, 9]
+    train(2, 4, 6)
+    assert owners() == [1, 2, 9]
+    assert train(3, 4, 6, parent=1).outcome == "finished"

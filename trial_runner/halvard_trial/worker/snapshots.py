@@ -1,13 +1,15 @@
 """A trial's state at each pause, kept for other trials to start from while it trains on.
 
 A snapshot is a folder named after its step. It gets that name only once it is whole, and never changes. The operator
-sees to it that nobody needs one any more by the time that its owner has paused twice since.
+sees to it that nobody needs one any more by the time that its owner has paused twice since. As a population
+moves in step, nobody needs those of the members that it left behind by then either.
 """
 
 from __future__ import annotations
 
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from halvard_trial.function.checkpoints import Checkpoints, drafting, publish
@@ -67,6 +69,17 @@ def _take(assignment: Assignment, root: Path, files: list[Path]) -> None:
             _remove(other)
     if not assignment.function:
         (root / f"untouched-since-{assignment.resource}").touch()
+    _sweep(root.parent, assignment)
+
+
+def _sweep(everyone: Path, assignment: Assignment) -> None:
+    """Later trials are left alone, as they may be of a newer population."""
+    for owner in everyone.iterdir():
+        if owner.name.isdecimal() and int(owner.name) < assignment.number:
+            with suppress(OSError):  # another worker may be at it too
+                steps = [int(snapshot.name) for snapshot in owner.iterdir() if snapshot.name.isdecimal()]
+                if steps and max(steps) < assignment.start:
+                    shutil.rmtree(owner)
 
 
 def _holds_its_start(assignment: Assignment) -> bool:
