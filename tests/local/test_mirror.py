@@ -5,6 +5,7 @@ import pytest
 
 from halvard.local import mirror as limits
 from halvard.local.mirror import mirror, tidy
+from tests.cli.project import COMMAND, FOLDER, Project
 
 
 @pytest.fixture
@@ -70,7 +71,34 @@ def test_a_mirror_that_a_crash_left_behind_is_tidied_after_the_next_run(project:
 
 def test_a_copy_is_not_kept_just_because_its_original_changed(project: Path) -> None:
     work = project / ".halvard/work"
-    copies = mirror(project, work, leave_out=work.parent)
+    copies = mirror(project, work, leave_out=work.parent).copies
     (project / "model.pt").write_text("edited meanwhile")
     tidy(project, work, copies)
     assert not work.exists()
+
+
+def test_a_large_model_is_copied_unless_it_is_read_only_or_over_their_limit(
+    project: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setattr(limits, "MAX_COPY_BYTES", 1)
+    for name in ("pytorch_model.bin", "base.safetensors", "train.bin"):
+        (project / name).write_text("original")
+    monkeypatch.setattr(limits, "MAX_TOTAL_MODEL_BYTES", 100)
+    (project / "huge.pt").write_text("x" * 101)
+    (project / "base.safetensors").chmod(0o444)
+    found = kinds(work := mirrored(project))
+    assert [found[name] for name in ("out/best.pt", "pytorch_model.bin")] == ["file", "file"]
+    assert [found[name] for name in ("base.safetensors", "train.bin", "huge.pt")] == ["link"] * 3
+    (work / "out/best.pt").write_text("trained")
+    assert (project / "out/best.pt").read_text() == "original"
+
+
+def test_a_write_through_a_link_stops_the_study_and_gives_no_result(tmp_path: Path) -> None:
+    with (tmp_path / "state.dat").open("wb") as file:
+        file.truncate(limits.MAX_COPY_BYTES + 1)
+    project = Project(tmp_path)
+    project.program("open('state.dat', 'a').write('more'); print('loss=1')")
+    project.study(trial=COMMAND)
+    assert "state.dat changed while a trial ran" in " ".join(project.run(code=2).stderr.split())
+    assert [path.name for path in (tmp_path / FOLDER / "records").iterdir()] == ["0.json"]
+    assert "Succeeded" not in (tmp_path / FOLDER / "records/0.json").read_text()

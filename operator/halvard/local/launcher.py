@@ -14,7 +14,7 @@ from halvard.control.ports import Worker, Workspace
 from halvard.local.environment import lone_node
 from halvard.local.folder import StudyFolder
 from halvard.local.gpus import Gpus
-from halvard.local.mirror import Copies, mirror, tidy
+from halvard.local.mirror import Mirrored, mirror, tidy
 from halvard.local.worker import LocalWorker
 from halvard_trial import threads
 
@@ -27,7 +27,7 @@ class LocalLauncher:
     def __init__(self, spec: StudySpec, folder: StudyFolder, project: Path, environment: dict[str, str]) -> None:
         self._folder = StudyFolder(folder.path.resolve())
         self.gpus = Gpus(spec, environment)
-        self._project, self._environment = project, threads.divided(environment, self.gpus.trials_at_once)
+        self.project, self._environment = project, threads.divided(environment, self.gpus.trials_at_once)
         self._isolates = bool(spec.trial and spec.trial.command and not spec.trial.reuse)
         self._trial = spec.trial
         self._resumes = spec.promotion == "resume"
@@ -39,7 +39,7 @@ class LocalLauncher:
     async def launch(self) -> Worker:
         gpus = await self.gpus.take()
         try:
-            worker = await LocalWorker.launch(self._project, lone_node(self._trial) | self._environment | gpus)
+            worker = await LocalWorker.launch(self.project, lone_node(self._trial) | self._environment | gpus)
         except BaseException:
             self.gpus.give_back(gpus)
             raise
@@ -64,16 +64,17 @@ class LocalLauncher:
     async def workspace(self, number: int) -> AsyncIterator[Workspace]:
         directory = self._folder.trial_directory(number)
         if not self._isolates:
-            yield Workspace(str(directory), str(self._project))
+            yield Workspace(str(directory), str(self.project))
             return
         work = directory / "work"
-        copies = await asyncio.to_thread(self._prepare, work)
+        made = await asyncio.to_thread(self._prepare, work)
         try:
             yield Workspace(str(directory), str(work))
+            made.check_shared()
         finally:
-            await asyncio.to_thread(tidy, self._project, work, copies)
+            await asyncio.to_thread(tidy, self.project, work, made.copies)
 
-    def _prepare(self, work: Path) -> Copies:
+    def _prepare(self, work: Path) -> Mirrored:
         if work.exists() and not self._resumes:
             shutil.rmtree(work)
-        return mirror(self._project, work, leave_out=self._folder.path)
+        return mirror(self.project, work, leave_out=self._folder.path)

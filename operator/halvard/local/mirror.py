@@ -1,33 +1,63 @@
 """A trial's own view of the project folder, so that what one trial writes reaches neither the user nor another trial.
 
-Folders are real and small files are copies, since a script may overwrite them. The rest are links, which keeps the
-cost of a mirror bounded however large the project is.
+Folders are real, and small files and saved models are copies, since a script may overwrite them. The rest are links,
+which bounds the cost of a mirror. A large file that is written through its link all the same stops the study.
 """
 
 import os
 import shutil
+import stat
 from collections import deque
 from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
+from halvard.local.files import DRAFT_SUFFIX
 from halvard.local.folder import DEFAULT_PARENT, LOCK_NAME
 
 MAX_ENTRIES = 1000
 MAX_FOLDER_ENTRIES = 200
 MAX_COPY_BYTES = 64 * 2**20
 MAX_TOTAL_COPY_BYTES = 128 * 2**20
+MAX_TOTAL_MODEL_BYTES = 4 * 2**30  # besides
 
 SOURCE_SUFFIXES = {".py", ".pyc", ".pyi", ".sh", ".r", ".jl", ".so", ".c", ".cc", ".cpp", ".cu", ".h"}
+MODEL_SUFFIXES = {".pt", ".pth", ".ckpt", ".safetensors", ".h5", ".keras", ".onnx", ".pkl", ".joblib", ".msgpack"}
+MODEL_WORDS = ("model", "weights", "checkpoint", "ckpt")  # as in pytorch_model.bin and checkpoint.pth.tar
 MARKS_OF_A_WHOLE = {"pyvenv.cfg", "conda-meta", LOCK_NAME}
 
-Copies = dict[Path, tuple[int, int]]  # the size and time of each, as it was made
+Stamps = dict[Path, tuple[int, int]]  # the size and time of each file
 
 
-def mirror(project: Path, target: Path, leave_out: Path) -> Copies:
+@dataclass(frozen=True)
+class Mirrored:
+    copies: Stamps = field(default_factory=dict)
+    shared: Stamps = field(default_factory=dict)  # the originals that were too large to copy
+
+    def copy(self, source: Path, twin: Path) -> None:
+        """Half a copy, left by a full disk or a kill, would pass for what the trial wrote."""
+        draft = twin.with_name(".halvard" + DRAFT_SUFFIX)
+        try:
+            shutil.copy2(source, draft)
+            draft.replace(twin)
+        finally:
+            draft.unlink(missing_ok=True)
+        self.copies[twin] = _stamp(twin)
+
+    def check_shared(self) -> None:
+        for source, stamp in self.shared.items():
+            if source.is_file() and _stamp(source) != stamp:
+                raise OSError(
+                    f"{source} changed while a trial ran. It is too large to copy, so all trials share it, and "
+                    "that run does not count. If the program writes it, have it write under $(trial.directory)."
+                )
+
+
+def mirror(project: Path, target: Path, leave_out: Path) -> Mirrored:
     """Whatever `target` already holds stays. Shallow entries have the first claim on the limits."""
-    copies: Copies = {}
-    entries_left, bytes_left = MAX_ENTRIES, MAX_TOTAL_COPY_BYTES
+    made = Mirrored()
+    entries_left, bytes_left, model_bytes_left = MAX_ENTRIES, MAX_TOTAL_COPY_BYTES, MAX_TOTAL_MODEL_BYTES
     target.mkdir(parents=True, exist_ok=True)
     queue = deque(_smallest_first(list(project.iterdir())))
     while queue:
@@ -42,17 +72,23 @@ def mirror(project: Path, target: Path, leave_out: Path) -> Copies:
             queue.extend(_smallest_first(children))
         elif twin.exists():
             continue
-        elif _may_be_overwritten(source) and (size := _size(source)) <= min(bytes_left, MAX_COPY_BYTES):
-            with suppress(FileNotFoundError):  # such as an editor's temporary file
-                shutil.copy2(source, twin)
-                copies[twin] = _stamp(twin)
-            bytes_left -= size
-        else:
+        elif not _may_be_overwritten(source):
             twin.symlink_to(source)
-    return copies
+        else:
+            with suppress(FileNotFoundError):  # such as an editor's temporary file
+                if (size := _size(source)) <= min(bytes_left, MAX_COPY_BYTES):
+                    made.copy(source, twin)
+                    bytes_left -= size
+                elif size <= model_bytes_left and _is_writable_model(source):
+                    made.copy(source, twin)
+                    model_bytes_left -= size
+                else:
+                    made.shared[source] = _stamp(source)
+                    twin.symlink_to(source)
+    return made
 
 
-def tidy(project: Path, target: Path, copies: Copies) -> None:
+def tidy(project: Path, target: Path, copies: Stamps) -> None:
     """Leaves in `target` only what the trial wrote, and removes it if that is nothing."""
     if not target.is_dir():
         return
@@ -69,7 +105,7 @@ def tidy(project: Path, target: Path, copies: Copies) -> None:
         target.rmdir()
 
 
-def _is_unchanged(twin: Path, source: Path, copies: Copies) -> bool:
+def _is_unchanged(twin: Path, source: Path, copies: Stamps) -> bool:
     if twin in copies:  # its source may have moved on, as a log does
         return _stamp(twin) == copies[twin]
     return source.is_file() and _stamp(twin) == _stamp(source)  # left by a run that was killed
@@ -90,6 +126,11 @@ def _children(source: Path, limit: int) -> list[Path] | None:
 
 def _may_be_overwritten(source: Path) -> bool:
     return source.suffix.lower() not in SOURCE_SUFFIXES and os.access(source, os.R_OK) and source.is_file()
+
+
+def _is_writable_model(source: Path) -> bool:
+    is_model = source.suffix.lower() in MODEL_SUFFIXES or any(word in source.name.lower() for word in MODEL_WORDS)
+    return is_model and bool(source.stat().st_mode & stat.S_IWUSR)
 
 
 def _smallest_first(paths: list[Path]) -> list[Path]:

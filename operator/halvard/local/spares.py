@@ -93,7 +93,7 @@ class ThriftyLauncher(LocalLauncher):
 
     async def launch(self) -> Worker:
         decisive = {name: value for name, value in self._environment.items() if name.startswith(DECISIVE)}
-        worker = self._spares.take(decisive) or await LocalWorker.launch(self._project, self._environment)
+        worker = self._spares.take(decisive) or await LocalWorker.launch(self.project, self._environment)
         self._loans.append(loan := _Loan(worker, self._spares, decisive))
         return loan
 
