@@ -44,7 +44,9 @@ class StudyFolder:
         self.study_file = path / "study.json"
         self.published_file = path / "published.json"
         self.steering_file = path / "steering.json"
+        self.data_file = path / "data.json"
         self.records = path / "records"
+        self.snapshots = path / "snapshots"
         self._lock_file = path / LOCK_NAME
 
     def record_file(self, number: int) -> Path:
@@ -81,6 +83,11 @@ class StudyFolder:
                 return Steering.model_validate(self._stored(self.steering_file))
         except FileNotFoundError:
             return None
+
+    def data_checksums(self) -> dict[str, dict[str, int]]:
+        """Of a task's files, by the digest of each program that has read them."""
+        with _reading(self.data_file):
+            return dict(self._stored(self.data_file)["data"]) if self.data_file.exists() else {}
 
     def _stored(self, path: Path) -> Any:
         stored = json.loads(path.read_bytes())

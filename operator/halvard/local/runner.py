@@ -1,6 +1,7 @@
 """Runs a study on this machine until it ends or a signal stops it."""
 
 import asyncio
+import shutil
 import signal
 import threading
 
@@ -12,6 +13,7 @@ from halvard.local.attendant import Attendant
 from halvard.local.files import explained
 from halvard.local.folder import LocalError, StudyFolder
 from halvard.local.handover import Handover
+from halvard.local.inputs import check_data
 from halvard.local.launcher import LocalLauncher
 from halvard.local.store import FolderStore, Observer
 
@@ -61,6 +63,7 @@ async def run_study(
         for each in STOP_SIGNALS:
             asyncio.get_running_loop().add_signal_handler(each, stop, each)
     try:
+        await asyncio.to_thread(check_data, study, folder, launcher.project)
         status = await attendant.run()
     except* OSError as errors:  # such as a full disk
         trouble = explained(errors.exceptions[0])
@@ -69,4 +72,6 @@ async def run_study(
         await launcher.close()
         await handover.tidy()
         store.close()
+    if status.phase == "Succeeded":  # no trial is left to start from one
+        shutil.rmtree(folder.snapshots, ignore_errors=True)
     return status, stopped_by

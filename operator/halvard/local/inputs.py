@@ -1,0 +1,54 @@
+"""Keeps a task's study from going on, or giving its old model, once its data have changed."""
+
+import json
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from halvard.api.revisions import digest
+from halvard.api.study import Study
+from halvard.local.files import write_atomically
+from halvard.local.folder import FORMAT, LocalError, StudyFolder
+
+CHUNK_BYTES = 1 << 20
+
+
+def check_data(study: Study, folder: StudyFolder, project: Path) -> None:
+    """Notes the data until the survey has read them, and from then on compares. What is gone has not changed."""
+    if not (task := study.spec.task):
+        return
+    tables = [task.settings, *(task.settings.get("related") or [])]
+    paths = {table["data"]: project / table["data"] for table in tables}
+    now = {name: _checksum(path) for name, path in paths.items() if os.access(path, os.R_OK)}
+    program, surveyed = digest(study.spec), study.status.task
+    noted = folder.data_checksums()
+    if not (surveyed and surveyed.describes(program) and program in noted):
+        write_atomically(folder.data_file, json.dumps({"format": FORMAT, "data": noted | {program: now}}) + "\n")
+    elif changed := [name for name, checksum in now.items() if noted[program].get(name, checksum) != checksum]:
+        raise LocalError(
+            f"{', '.join(changed)} changed after this study read it, so its trials and its model are of the old data.\n"
+            f"To start afresh, remove {folder.path} or choose another with --dir."
+        )
+
+
+def _checksum(path: Path) -> int:
+    """A folder of images counts by its files' names and sizes. Times would change with every copy or checkout."""
+    checksum = 0
+    if path.is_dir():
+        return zlib.crc32(json.dumps(sorted(_sizes(str(path), ""))).encode())
+    if path.is_file():  # a pipe can be read only once
+        with path.open("rb") as file:
+            while chunk := file.read(CHUNK_BYTES):
+                checksum = zlib.crc32(chunk, checksum)
+    return checksum
+
+
+def _sizes(folder: str, prefix: str) -> Iterator[tuple[str, int]]:
+    with suppress(PermissionError), os.scandir(folder) as entries:
+        for entry in (entry for entry in entries if not entry.name.startswith(".")):
+            if entry.is_dir(follow_symlinks=not prefix):  # a class may be a link, and deeper ones could loop
+                yield from _sizes(entry.path, f"{prefix}{entry.name}/")
+            elif entry.is_file():
+                yield prefix + entry.name, entry.stat().st_size
