@@ -166,6 +166,11 @@ def test_nsga2_covers_more_of_the_front_than_random_search():
     assert volume("nsga2", {"population": 16}) > volume("random") + 0.25
 
 
+def test_nsga2_gets_past_its_random_start_in_a_short_study():
+    bred, drawn = (drive(Search(spec(sampler=sampler))) for sampler in ("nsga2", "random"))
+    assert bred[:10] == drawn[:10] and bred[10:] != drawn[10:]
+
+
 @pytest.mark.parametrize(("promoted", "follows_the_larger"), [(20, True), (3, False)])
 def test_when_rungs_disagree_bohb_follows_the_larger_once_it_has_enough_results(promoted, follows_the_larger):
     sampler, xs = own_sampler("bohb", [X], most=3), np.random.default_rng(0).random(60)

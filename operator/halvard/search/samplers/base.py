@@ -89,6 +89,9 @@ class Learner(Sampler):
         table = self._history.table()
         return lambda: map(self.space.decode, self.propose(table, request))
 
+    def population(self, affordable: float, smallest: int, largest: int) -> int:
+        return self.settings.population or int(np.clip(affordable, smallest, largest))
+
     def shuffled(self, rows: Array, table: Table, request: Request) -> Array:
         """The rows in an order that is drawn in proportion to what the priors say."""
         wanted = self.preference(self.space.canonical(rows), table, request) if self.beliefs else 0

@@ -25,8 +25,7 @@ CHILDREN = 64
 
 class Evolution(Learner):
     def propose(self, table: Table, request: Request) -> Iterable[Array]:
-        rng = request.rng
-        size = self.settings.population or int(np.clip(SHARE_OF_BUDGET * request.planned(table), SMALLEST, LARGEST))
+        rng, size = request.rng, self.population(SHARE_OF_BUDGET * request.planned(table), SMALLEST, LARGEST)
         if len(table) < size or not table.known.any():
             return [self.draw(request)]
         members = table[population(table, size)]

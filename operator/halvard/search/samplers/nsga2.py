@@ -2,6 +2,7 @@
 
 Departures:
 - There are no generations to wait for: each child's parents come from the best `population` results so far.
+- The population shrinks with the budget, so that a short study gets past its random start.
 - A trial that got to a higher rung beats one that did not, after the limits and before domination.
 - In a long study the population is picked from the latest trials and the best on a few mixes of the objectives, since
   sorting into fronts takes quadratic time.
@@ -16,7 +17,7 @@ from halvard.search.dimensions import Array
 from halvard.search.samplers.base import Learner, Request
 from halvard.search.table import Table
 
-POPULATION = 50
+SMALLEST, LARGEST, SHARE_OF_BUDGET = 10, 50, 0.25
 CROSSOVER = 0.9
 CROSSOVER_INDEX, MUTATION_INDEX = 15, 20  # the higher, the nearer a child stays to its parents
 CHILDREN = 32
@@ -25,7 +26,7 @@ LATEST, MIXES, BEST_OF_MIX = 250, 8, 20
 
 class NSGA2(Learner):
     def propose(self, table: Table, request: Request) -> Iterable[Array]:
-        rng, size = request.rng, self.settings.population or POPULATION
+        rng, size = request.rng, self.population(SHARE_OF_BUDGET * request.planned(table), SMALLEST, LARGEST)
         if len(table) < size or table.known.any(axis=1).sum() < 2:
             return [self.draw(request)]
         contenders = table[_contenders(table, max(size, LATEST), rng)]
