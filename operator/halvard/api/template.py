@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from halvard.api.base import Model, ObjectName
 from halvard.api.duration import Duration, duration_rule
 from halvard.api.rules import Check, Problem, Rule, Schema
 from halvard.api.sources import MetricSource
 from halvard.api.workload import KINDS, PrimaryPod, Resource, Sign, kind_name, pod_templates
+
+if TYPE_CHECKING:
+    from halvard.api.spec import StudySpec
 
 CONTAINER = "trial"
 
@@ -235,6 +238,11 @@ class TrialTemplate(Model):
         return self.function is not None if self.reuse is None else self.reuse
 
 
+def _shared_port(spec: "StudySpec") -> Iterator[Problem]:
+    if spec.trial and spec.trial.per_worker > 1 and spec.trial.metrics and spec.trial.metrics.endpoint:
+        yield Problem("trial.perWorker", "would have trials read each other's metrics.endpoint; remove one of them")
+
+
 # These are the spec's, since a task supplies the function and the image.
 RULES = (
     Rule(
@@ -251,6 +259,7 @@ RULES = (
         "(self.trial.nodes == 1 && (has(self.trial.command) || has(self.trial.__function__) || has(self.task)))",
         lambda spec: not (spec.trial and spec.trial.is_workload and (spec.trial.per_worker > 1 or spec.trial.reuse)),
     ),
+    Check("trial.perWorker", "must be 1 with metrics.endpoint, as only one trial can have the port", _shared_port),
     Rule(
         "trial.image",
         "is required on a cluster; name an image that has your code",

@@ -31,6 +31,7 @@ BAD: dict[str, Bad] = {
     "endpoint-interval": Bad(
         metrics(endpoint={"port": 80, "interval": "0s"}), "trial.metrics.endpoint.interval", "above zero"
     ),
+    "shared-port": Bad(metrics(endpoint={"port": 80}) | {"trial.perWorker": 2}, "trial.perWorker", "each other", False),
     "password-in-url": Bad(server(url="http://me:secret@server"), "trial.metrics.prometheus.url", "password"),
     "file-as-url": Bad(server(url="file:///metrics"), "trial.metrics.prometheus.url", "https://"),
     "no-password": Bad(server(usernameEnv="USER"), "trial.metrics.prometheus.passwordEnv", "both"),
