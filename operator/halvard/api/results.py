@@ -54,7 +54,8 @@ def front(spec: StudySpec, in_order: list[Best]) -> list[Best]:
     kept: list[tuple[Best, list[float]]] = []
     for found in in_order if len(spec.objectives) > 1 else []:
         own = losses(spec, found)
-        if not any(all(a <= b for a, b in zip(theirs, own, strict=True)) for _, theirs in reversed(kept)):
+        rivals = kept[-1:] if len(own) == 2 else reversed(kept)  # of two objectives, the last has the best second one
+        if not any(all(a <= b for a, b in zip(theirs, own, strict=True)) for _, theirs in rivals):
             kept.append((found, own))
     return [found for found, _ in kept]
 
