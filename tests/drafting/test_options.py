@@ -179,3 +179,13 @@ def test_any_options_and_any_text_give_a_valid_study_with_no_more_fields(options
 
     assert not found.suspend
     assert all(p.min < p.max for p in found.parameters if p.numeric)
+
+
+def test_each_trial_gets_an_output_folder_of_its_own():
+    source = """
+        parser.add_argument("--lr", type=float, default=0.1)
+        parser.add_argument("--output-dir", default="outputs")
+        parser.add_argument("--data-dir", default="data")
+    """
+    assert arguments(source) == ["--lr=$(lr)", "--output-dir=$(trial.directory)"]
+    assert [option.name for option in draft(source).untouched] == ["data_dir"]

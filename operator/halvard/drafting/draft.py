@@ -81,7 +81,8 @@ def draft_for(script: Script) -> Draft:
     arguments = [argument for option in options for argument in _arguments(option, names.get(option.name))]
     metrics = metrics_of(script)
     objective = next((metric for metric in metrics if metric.direction), _NO_METRIC)
-    untouched = [o for o in options if o.name not in names and not o.required and o.kind != "subcommand"]
+    given = {*names, *(o.name for o in options if o.required or _is_output_folder(o))}
+    untouched = [o for o in options if o.name not in given and o.kind != "subcommand"]
     notes = [comment for argument, comment in arguments if FILL_IN in argument]
     aloud = bool(unit) and counts_aloud(script, unit)
     return Draft(tuned, metrics, objective, arguments, length, aloud, untouched, list(dict.fromkeys(notes)))
@@ -112,6 +113,13 @@ def _tuned(option: Option) -> Tuned | None:
     return Tuned(option, found, "a guess from its name" + ("" if found.prior is None else " and default"))
 
 
+def _is_output_folder(option: Option) -> bool:
+    named = re.fullmatch(
+        r"(out|output|result|save|log|checkpoint|work)s?_?(dir|directory|folder)", ranges.spelled(option)
+    )
+    return bool(named) and (option.required or option.reachable) and option.kind not in ("switch", "subcommand")
+
+
 def _arguments(option: Option, placeholder: str | None) -> list[tuple[str, str]]:
     comment = ""
     if option.kind == "switch" and placeholder:
@@ -120,13 +128,16 @@ def _arguments(option: Option, placeholder: str | None) -> list[tuple[str, str]]
         return [(literal(option.flag or ""), "")]
     if placeholder:
         value = f"$({placeholder})"
+    elif _is_output_folder(option):
+        value, comment = (
+            "$(trial.directory)",
+            "a folder for each trial, so that none overwrites another's files or yours",
+        )
     elif not option.required:
         return []
     elif option.choices or option.default is not None:
         value = literal(spell(option.choices[0] if option.default is None else option.default))
         comment = "a guess, as it is required"
-    elif re.fullmatch(r"(out|output|save|log|checkpoint|work)_?(dir|directory|folder)", ranges.spelled(option)):
-        value = "$(trial.directory)"
     elif "seed" in ranges.spelled(option):
         value = "0"
     else:

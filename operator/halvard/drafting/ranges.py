@@ -42,7 +42,7 @@ _KNOWN: tuple[tuple[str, Range, int | None], ...] = (
     (r"dropout|drop_(rate|prob|path)", Range(0, 0.5, "linear", ceiling=0.95), None),
     (r"batch_?size|^(bs|batch)$", Range(16, 256, "doubling"), 4),
     (r"momentum|beta_?1", Range(0.5, 0.99, "linear", ceiling=0.9999), None),
-    (r"hidden(?!_layers)|units|width|channels|filters|embed|^(d_model|dim|rank|lora_r)$",
+    (r"hidden(?!_layers)|units|width|channels|filters|embed|latent|factors|^(d_model|dim|rank|lora_r)$",
      Range(32, 512, "doubling"), 4),
     (r"layers|blocks", Range(1, 6, "linear"), 2),
     (r"depth", Range(2, 12, "linear"), 2),
