@@ -27,6 +27,7 @@ def state(study: Study) -> Json:
         "budget": study.spec.budget.dump(),
         "counts": status["trials"],
         "seconds": status["activeSeconds"],
+        "model": study.status.task.summary if study.status.task else None,
     } | {field: status.get(field) for field in STATE}
 
 

@@ -4,6 +4,7 @@ import { offer } from "../edit.js";
 import { short } from "../format.js";
 import { live, refresh } from "../live.js";
 import { remember, route, trialLink } from "../route.js";
+import { landmarks } from "./landmarks.js";
 
 const INDICATORS = {
   hypervolume: ["Hypervolume", "what it covers; more is better"],
@@ -51,7 +52,7 @@ export function front(study) {
       );
     const kinds = data.canFollow && menu("Choose between", ["trade-offs", "fronts"], kind(), choose);
     const asking = card("Which would you rather have?", note(words), kinds, question(study, data), liked);
-    fill(element, h("div", { class: "tiles" }, tiles), asking);
+    fill(element, landmarks(study, data), asking, h("div", { class: "tiles" }, tiles));
   };
   return [chart(study, "front"), live("preferences", () => ({ study, kind: kind() }), show)];
 }

@@ -35,13 +35,16 @@ function tiles(state, element) {
       budget.joules ? tile("Energy", `${count(Math.round(energy?.joules ?? 0))}${outOf(budget.joules)} J`) : null,
       tile("Sampler", sampler ?? "–", scheduler && `scheduler ${scheduler}`),
     ),
+    state.model && card("The saved model", h("p", {}, state.model)),
   );
 }
 
-function winner(study, best) {
+function winner(study, { best, objectives }) {
   if (!best) return empty("No trial has been trained to the end yet.");
   const open = h("a", { id: "best", href: trialLink(study, best.trial) }, `Open trial ${best.trial}`);
-  return [facts(shortened(best.params)), h("p", {}, open)];
+  const values = objectives.map(({ metric }) => `${metric} ${short(best.metrics[metric], 3)}`).join(", ");
+  const partial = `Best on ${objectives[0].metric} alone, with ${values}. The Pareto front shows what else to pick.`;
+  return [objectives.length > 1 && note(partial), facts(shortened(best.params)), h("p", {}, open)];
 }
 
 function conditions({ conditions, strategy, setAside }) {
@@ -71,7 +74,7 @@ export function overview(study) {
   const details = h("div", { class: "pair" });
   const show = (state, element) => {
     tiles(state, element);
-    fill(details, card("Best settings", winner(study, state.best)), card("Conditions", conditions(state)));
+    fill(details, card("Best settings", winner(study, state)), card("Conditions", conditions(state)));
   };
   const charts = [chart(study, "best_over_time"), chart(study, "best_over_compute")];
   return [live("state", () => ({ study }), show), h("div", { class: "pair" }, charts), details];
