@@ -155,3 +155,10 @@ def test_the_study_gets_the_time_that_is_left_and_the_workers_that_fit(here: Pat
 def test_the_command_leaves_pandas_to_its_workers() -> None:
     program = "import sys, halvard.cli.fit, halvard.local.runner; sys.exit('pandas' in sys.modules)"
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_replaced_model_is_kept(here: Path) -> None:
+    Project(here).halvard(*FIT)
+    earlier = (here / "model.halvard").read_bytes()
+    assert "model.halvard.previous" in Project(here).halvard(*FIT, "--seed", "1").stdout
+    assert (here / "model.halvard.previous").read_bytes() == earlier != (here / "model.halvard").read_bytes()

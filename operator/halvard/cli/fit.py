@@ -4,9 +4,10 @@ import asyncio
 import dataclasses
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -71,14 +72,15 @@ def fit(request: Fit, directory: Path | None) -> int:
     """Gives the exit code."""
     terminal, output = Terminal(), request.output
     request = dataclasses.replace(request, output=output.resolve())
+    previous = Path(f"{request.output}.previous")
     try:
         require_libraries(task=request.task)
         _study(request)
         replaces = _check_output(output)
-        with _fresh(directory) as folder:
+        with _fresh(directory) as folder, _keeping(request.output, previous) if replaces else nullcontext():
             terminal.say(f"Fitting {request.settings.get('target', 'a network')}{_budget(request)}", "bold")
             if replaces:
-                terminal.say(f"The new model will replace the one in {output}.", "yellow")
+                terminal.say(f"The new model will replace the one in {output}, kept as {previous.name}.", "yellow")
             from halvard.local.runner import run_study  # slow, so before the time that is left is worked out
 
             with claim(folder, _study(request)) as study, progress(terminal, study, [], brief=True) as observer:
@@ -151,6 +153,18 @@ def _check_output(path: Path) -> bool:
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise BadInputError(f"The model cannot be written in {folder}. Choose another place with --output.")
     return path.exists()
+
+
+@contextmanager
+def _keeping(model: Path, previous: Path) -> Iterator[None]:
+    """A forgotten --output loses no model. The new one lands by a rename, so the open file is still the old one."""
+    with model.open("rb") as earlier:
+        try:
+            yield
+        finally:
+            if model.exists() and not os.path.samestat(os.fstat(earlier.fileno()), model.stat()):
+                with previous.open("wb") as copy:
+                    shutil.copyfileobj(earlier, copy)
 
 
 @contextmanager
