@@ -32,7 +32,7 @@ def trials(source: Source, output: str) -> None:
         exports.print_trials_csv(searched_spec(study), found, front)
     else:
         best = study.status.best
-        Terminal().print(tables.trial_table(study.spec, found, best.trial if best else None, front))
+        Terminal().print_table(tables.trial_table(study.spec, found, best.trial if best else None, front))
 
 
 def best(source: Source, output: str) -> None:
