@@ -7,7 +7,7 @@ from typing import Any
 from halvard.api.spec import StudySpec
 from halvard.cli.errors import BadInputError
 from halvard.cli.terminal import Terminal
-from halvard.cli.text import short, single_line
+from halvard.cli.text import pairs, short, single_line
 from halvard.insight import energy, explanations, preferences
 from halvard.insight.results import MUCH_UNKNOWN, Results
 
@@ -64,7 +64,7 @@ def _sections(spec: StudySpec, found: dict[str, Any]) -> dict[str, list[str]]:
             if spec.fidelity
         ],
         "Advice": [each["text"] for each in found["advice"]],
-        "Trade-offs": [found["preferences"]["words"]] if "preferences" in found else [],
+        "Trade-offs": [*_trade_offs(found)],
         "Energy": found["energy"]["words"],
     }
 
@@ -81,6 +81,14 @@ def _importance(found: dict[str, Any]) -> Iterator[str]:
         yield f"{', '.join(rest)}: {sum(shares[name] for name in rest):.0%}{' in all' * (len(rest) > 1)}."
     if shares:
         yield f"Parameters acting together: {found['interactions']:.0%}."
+
+
+def _trade_offs(found: dict[str, Any]) -> Iterator[str]:
+    if summary := found.get("preferences"):
+        for each in summary["landmarks"]:
+            values, settings = pairs(each["metrics"]), pairs(each["params"], 3)
+            yield f"{each['role']}: trial {each['trial']}, with {values}, at {settings}."
+        yield summary["words"]
 
 
 def _formula(found: dict[str, Any]) -> Iterator[str]:
