@@ -8,6 +8,7 @@ from halvard.api.validation import InvalidStudyError
 from halvard.api.writing import to_yaml
 from halvard.cli.errors import BAD_INPUT, BadInputError
 from halvard.cli.terminal import plain
+from halvard.cli.text import listed
 from halvard.katib.experiment import Data
 from halvard.katib.importer import convert_all
 from halvard.katib.reading import MAX_BYTES, read_objects
@@ -23,9 +24,9 @@ def import_katib(paths: tuple[str, ...]) -> None:
         )
     for outcome in outcomes:
         if outcome.refusal:
-            BadInputError(f"Experiment {outcome.name} is not imported:{_listed(outcome.refusal.splitlines())}").show()
+            BadInputError(f"Experiment {outcome.name} is not imported:{listed(outcome.refusal.splitlines())}").show()
         elif outcome.notes:
-            click.echo(plain(f"Study {outcome.name} will differ:{_listed(list(map(str, outcome.notes)))}"), err=True)
+            click.echo(plain(f"Study {outcome.name} will differ:{listed(list(map(str, outcome.notes)))}"), err=True)
     if others:
         click.echo(plain(f"Left out, as no Study here takes them in: {others}."), err=True)
     # As bytes, since a manifest is UTF-8 whatever the terminal's encoding.
@@ -41,7 +42,3 @@ def _objects(path: str) -> list[Data]:
         return read_objects(content, "standard input" if path == "-" else path)
     except InvalidStudyError as error:
         raise BadInputError(str(error)) from error
-
-
-def _listed(lines: list[str]) -> str:
-    return "".join(f"\n  {line}" for line in lines)

@@ -8,6 +8,7 @@ from halvard.api.study import Study
 from halvard.api.validation import InvalidStudyError, cluster_problems
 from halvard.cli.errors import BAD_INPUT, BadInputError
 from halvard.cli.terminal import plain
+from halvard.cli.text import listed
 
 
 def read(path: Path) -> Study:
@@ -15,7 +16,7 @@ def read(path: Path) -> Study:
         return read_study(path)
     except InvalidStudyError as error:
         problems = [line.removeprefix(f"{path}: ") for line in str(error).splitlines()]
-        raise BadInputError(f"{path}:{_listed(problems)}") from error
+        raise BadInputError(f"{path}:{listed(problems)}") from error
 
 
 def validate(paths: tuple[Path, ...], for_cluster: bool) -> None:
@@ -35,9 +36,5 @@ def _verdict(path: Path, for_cluster: bool) -> str:
     if not problems:
         return f"{path} is valid."
     if for_cluster:
-        raise BadInputError(f"{path} cannot run on a cluster:{_listed(problems)}")
-    return f"{path} is valid for `halvard run`. A cluster needs more:{_listed(problems)}"
-
-
-def _listed(problems: list[str]) -> str:
-    return "".join(f"\n  {problem}" for problem in problems)
+        raise BadInputError(f"{path} cannot run on a cluster:{listed(problems)}")
+    return f"{path} is valid for `halvard run`. A cluster needs more:{listed(problems)}"

@@ -22,6 +22,10 @@ def pairs(values: Params, digits: int = 5) -> str:
     return " ".join(f"{single_line(name)}={short(value, digits)}" for name, value in values.items())
 
 
+def listed(lines: list[str]) -> str:
+    return "".join(f"\n  {line}" for line in lines)
+
+
 def duration(seconds: float) -> str:
     if seconds < 59.95:
         return f"{seconds:.1f}s"
