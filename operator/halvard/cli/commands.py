@@ -36,7 +36,10 @@ for group in (dashboard_commands, draft_commands, explain_commands, steer_comman
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--dir", "directory", type=click.Path(path_type=Path), help="Where to keep it.  [default: .halvard/NAME]")
 def run(file: Path, directory: Path | None) -> None:
-    """Run a study on this machine, or carry on with it."""
+    """Run a study on this machine, or carry on with it.
+
+    FILE is a Study's manifest; `halvard draft` writes a first one. Ctrl-C stops it, and the same command carries on.
+    """
     from halvard.cli.run import run
 
     sys.exit(run(file, directory))

@@ -24,7 +24,7 @@ def _pairs(context: click.Context, option: click.Parameter, given: tuple[str, ..
     help="Where SOURCE has a parameter or metric under another name. NAME=-COLUMN reverses a metric. Repeatable.",
 )
 def runs(source: str, manifest: Path, study_name: str | None, columns: dict[str, str]) -> None:
-    """Print a Study with the best of some past runs added as a warm start.
+    """Print a Study with the best past runs as its warm start.
 
     SOURCE is an Optuna database or journal, a CSV file with a row for each run, or a Halvard study's folder or export.
     """

@@ -28,7 +28,7 @@ trial_option = click.option(
 )
 
 
-@click.command()
+@click.command(short_help="Find and save a model for a table or a folder of images.")
 @click.argument("data", type=FILE)
 @click.option("--target", metavar="COLUMN", help="The column to predict. A table needs it.")
 @click.option("--seconds", type=POSITIVE, help="For the whole command.  [default: 30, unless there is --trials]")
@@ -38,12 +38,20 @@ trial_option = click.option(
 @click.option("--dir", "directory", type=FILE, help="Keep the study, with its trials and logs, in this new folder.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, help="For splits and the search.")
 @click.option("--models", metavar="KIND,...", help="The kinds of model to try.  [default: those that suit]")
-@click.option("--problem", type=click.Choice(["auto", "classification", "regression"]), help="[default: auto]")
+@click.option(
+    "--problem",
+    type=click.Choice(["auto", "classification", "regression"]),
+    help="What kind of target it is.  [default: auto]",
+)
 @click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave this column out. May be repeated.")
 @click.option("--group", metavar="COLUMN", help="Rows that share its value stay on one side of every split.")
 @click.option("--time", metavar="COLUMN", help="Judge models on later rows. With --horizon, the time of each row.")
 @click.option("--sensitive", metavar="COLUMN", help="The groups that --max-fairness-gap compares.")
-@click.option("--validation", type=click.Choice(["auto", "holdout", "cv"]), help="[default: auto]")
+@click.option(
+    "--validation",
+    type=click.Choice(["auto", "holdout", "cv"]),
+    help="Judge by one split, or by several folds.  [default: auto]",
+)
 @click.option("--test-fraction", type=_Amount(0, 0.5), help="The share to score once, at the end.  [default: 0.1]")
 @click.option(
     "--related",
@@ -108,7 +116,10 @@ def predict(model: Path, new: Path | None, output: Path | None, trial: int | Non
 @click.argument("directory", type=FILE)
 @trial_option
 def export(model: Path, directory: Path, trial: int | None) -> None:
-    """Write a network's architecture, its weights and a torch.export program, which runs without Halvard."""
+    """Write a network in a form that runs without Halvard.
+
+    DIRECTORY gets its architecture, its weights and a torch.export program. MODEL is what a search for images saved.
+    """
     from halvard.cli import models
 
     models.export(model, directory, trial)
