@@ -41,33 +41,34 @@ class Modeller:
     """
 
     def __init__(self, space: Space, levels: list[Number]) -> None:
-        self._features = Features(space)
         resources = np.array(levels or [1], float)
-        self._kernel = Kernel(self._features.owner, np.log(resources / resources[-1]))
+        self._space, self._depths = space, np.log(resources / resources[-1])
         self._settings: dict[Hashable, tuple[int, Array]] = {}
 
     def fit(
         self, name: Hashable, region: Region, targets: Callable[[Table], Array], late_rim: float | None = None
     ) -> Model | None:
         """None while there are too few results. A quantity with no `name` differs each time, and is fitted anew."""
+        features = Features(self._space, region.table.rows)
+        kernel = Kernel(features.owner, self._depths)
 
         def points(rows: Array) -> Array:
-            return self._features((rows - region.centre) / region.reach + 0.5 if region.breadth else rows)
+            return features((rows - region.centre) / region.reach + 0.5 if region.breadth else rows)
 
         table, mark = region.table, _last_mark(region.results)
         everywhere, values = points(table.rows), targets(table)
         if (count := np.count_nonzero(~np.isnan(values))) < 2:
             return None
         inputs, observed, unit = _observations(everywhere, values)
-        fitted_at, settings = self._settings.get((name, region.breadth), (0, self._kernel.expected))
+        fitted_at, settings = self._settings.get((name, region.breadth), (0, kernel.expected))
         if fitted_at != mark or name is None:
             late = 0 if region.breadth or values.shape[1] > 1 else min(region.results - mark, int(count) // 4)
             early = _observations(everywhere[:-late], targets(table[:-late]))[:2] if late else (inputs, observed)
-            settings = self._kernel.fit(*early)
+            settings = kernel.fit(*early)
             self._settings[name, region.breadth] = mark, settings
         running = np.flatnonzero(table.active)[-MOST_PENDING:]
         pending = Inputs(everywhere[running], table.targets[running], running)
-        return Model(Posterior(self._kernel, settings, inputs, observed, pending, late_rim), points, unit)
+        return Model(Posterior(kernel, settings, inputs, observed, pending, late_rim), points, unit)
 
 
 def _observations(points: Array, values: Array) -> tuple[Inputs, Array, float]:
