@@ -27,6 +27,8 @@ MOST_RIVALS = 32
 
 
 class Racing(Scheduler):
+    _front: tuple[int, Sequence[Record]] = 0, ()
+
     @classmethod
     def rungs(cls, spec: StudySpec) -> list[Number]:
         assert spec.instances
@@ -50,10 +52,7 @@ class Racing(Scheduler):
     def _rivals(self, trial: Record, check: Number) -> Sequence[Record]:
         history, goals = self.history, self.history.goals
         if history.finished and len(goals.objectives) > 1:
-            finished = [history.records[number] for number in history.finished]
-            losses = np.array([goals.losses(other.metrics) for other in finished])
-            front = pareto.front(losses)
-            return [finished[line] for line in front[pareto.spread(losses[front], MOST_RIVALS)]]
+            return self._incumbents()
         if history.finished:
             return [history.records[next(iter(history.finished))]]
         if goals.limits:  # none has kept to them, so this can only show that the challenger will not either
@@ -61,6 +60,16 @@ class Racing(Scheduler):
         # Parallel workers would otherwise all run their first setting on every instance.
         others = (history.records[number] for number in history.rungs[check])
         return [*itertools.islice((other for other in others if other.active and other is not trial), 1)]
+
+    def _incumbents(self) -> Sequence[Record]:
+        """Trials are only ever added to the finished, so the same count means the same front."""
+        history = self.history
+        if self._front[0] != len(history.finished):
+            finished = [history.records[number] for number in history.finished]
+            losses = np.array([history.goals.losses(other.metrics) for other in finished])
+            front = pareto.front(losses)
+            self._front = len(finished), [finished[line] for line in front[pareto.spread(losses[front], MOST_RIVALS)]]
+        return self._front[1]
 
     def _sure_gaps(self, trial: Record, rival: Record) -> Array:
         """For each objective and then each limit, the least by which the trial is likely to end up worse."""
