@@ -9,6 +9,13 @@ from tests.support.studies import phases
 EXAMPLES = REPOSITORY / "examples"
 
 
+def test_every_example_is_in_a_test() -> None:
+    """Those that need a framework, a cluster or PyTorch's trainers are with the tests of these."""
+    tests = "".join(path.read_text() for path in (REPOSITORY / "tests").rglob("*.py"))
+    names = {path.name for path in EXAMPLES.iterdir() if path.is_dir() and not path.name.startswith(".")}
+    assert {name for name in names if f'"examples/{name}' not in tests and f'EXAMPLES / "{name}/' not in tests} == set()
+
+
 def test_digits_prunes_and_finds_a_good_model(tmp_path: Path) -> None:
     trials = run_here(EXAMPLES / "digits/study.yaml", tmp_path / "study")
 
