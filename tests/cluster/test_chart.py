@@ -1,4 +1,4 @@
-"""The Helm chart: its values, the rights that it grants and withholds, and its removal."""
+"""The Helm chart: its values, the rights that it grants and withholds, its upgrade and its removal."""
 
 import json
 import subprocess
@@ -7,8 +7,9 @@ from collections.abc import Callable
 import pytest
 
 from tests.support import studies
-from tests.support.cluster import Cluster, Release, eventually
+from tests.support.cluster import Cluster, Release, eventually, images
 from tests.support.cluster.release import CHART
+from tests.support.scenes import Scene
 
 OPERATOR = "system:serviceaccount:halvard:halvard"
 REFUSAL = "takes the right to create pods"
@@ -148,6 +149,20 @@ def test_named_namespaces_need_only_roles(
     cluster.apply(studies.study("confined", studies.command(python_image), budget={"trials": 1}), namespace)
 
     assert studies.phases(studies.finish(cluster, namespace, "confined")) == ["Succeeded"]
+
+
+def test_a_study_runs_on_through_an_upgrade_to_another_image(cluster: Cluster, operator: Release, scene: Scene) -> None:
+    scene.begin(budget={"trials": 3, "failedTrials": 1})
+    worker, image = scene.await_held(0)[0], images.next_release(cluster)
+
+    operator.upgrade(image)
+
+    [leader] = [pod for pod in operator.pods() if pod["metadata"]["name"] == operator.leader()]
+    assert leader["spec"]["containers"][0]["image"] == image
+    trials = scene.finish()
+    assert [(trial["status"]["phase"], trial["status"]["attempt"]) for trial in trials] == [("Succeeded", 1)] * 3
+    assert [scene.starts(number) for number in range(3)] == [[0]] * 3
+    assert trials[0]["status"]["worker"] == worker
 
 
 def test_studies_outlive_an_uninstall_and_go_with_their_namespace(

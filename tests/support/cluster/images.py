@@ -28,6 +28,14 @@ def operator(cluster: Cluster) -> str:
     return _load(cluster, image, f"halvard:build-{image[:12]}")
 
 
+def next_release(cluster: Cluster) -> str:
+    """The operator with other source for its workers, to upgrade to."""
+    edit = "for file in /opt/halvard/lib/*/site-packages/halvard_trial/__init__.py; do echo 'NEXT = 1' >> $file; done"
+    with tempfile.TemporaryDirectory() as context:
+        Path(context, "Dockerfile").write_text(f"FROM {_build(tools.REPOSITORY)}\nUSER 0\nRUN {edit}\nUSER 65532\n")
+        return _load(cluster, _build(Path(context)), "halvard:next")
+
+
 @functools.cache
 def tasks(cluster: Cluster, operator_image: str) -> str:
     """The built-in trainers, under the name that the chart expects by default."""

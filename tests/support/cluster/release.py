@@ -43,6 +43,12 @@ class Release:
             self._settle()
         self.values = values
 
+    def upgrade(self, image: str) -> None:
+        """As docs/install.md says to."""
+        self.values = None
+        self._helm("upgrade", CHART, "--reset-then-reuse-values", f"--set=image.tag={image.rpartition(':')[2]}")
+        self._settle()
+
     def uninstall(self) -> None:
         self.values = None
         self._helm("uninstall", "--ignore-not-found")
