@@ -80,6 +80,4 @@ class TrialDriver:
         state.pool.hold_back(run.setback)
         state.thinker.note_run(result.seconds)
         self._prints_per_step = result.prints_per_step or self._prints_per_step
-        # A function's process is replaced after a failure. What a command left behind goes only with its worker.
-        soiled = result.outcome == "failed" and result.used and not assignment.function
-        return result.outcome != "interrupted" and not soiled and self._launcher.reusable(worker)
+        return not result.spoils_worker(bool(assignment.function)) and self._launcher.reusable(worker)
