@@ -26,7 +26,7 @@ def read_table(path: Path | str, expected: Iterable[str] = (), schema: Schema | 
 
     In the frame's `attrs`, `spellings` has each column's decimal mark or order of day and month. `doubts` has why a
     column that could be read in two ways was left as text; for one that is expected, that is an error. `notes` tells
-    of rows that were left out, which none are with `schema`.
+    of rows that were left out, which none are with `schema`. `percents` names the columns with percent signs.
     """
     expected = [name for name in expected if name]
     cells = _cells(Path(path), {loose(name) for name in [*expected, *(schema.kinds if schema else ())]})
@@ -36,7 +36,7 @@ def read_table(path: Path | str, expected: Iterable[str] = (), schema: Schema | 
     columns, notes = (columns, []) if schema else without_margins(columns)
     trained = {column: name for name, column in matches(schema.kinds if schema else (), columns).items()}
     shown = set().union(*(numbers.marks(column) for column in columns.values() if _is_text(column)))
-    spellings, doubts = dict[str, str](), dict[str, str]()
+    spellings, doubts, percents = dict[str, str](), dict[str, str](), list[str]()
     for name, column in columns.items():
         if not _is_text(column):
             columns[name] = _plain(column)
@@ -49,13 +49,15 @@ def read_table(path: Path | str, expected: Iterable[str] = (), schema: Schema | 
             try:
                 columns[name], spelling = typed(column, likely or _unspoken(column, mark), usual)
                 spellings |= {name: spelling} if spelling else {}
+                if pa.types.is_floating(columns[name].type) and any("%" in cell for cell in sample(column, 5)):
+                    percents.append(name)
             except AmbiguousError as error:
                 columns[name], doubts[name] = cleaned(column), f"In the column {name!r} of {Path(path).name}, {error}"
     needed = [*matches(expected, columns).values(), *trained]
     if doubt := next((doubts[name] for name in needed if name in doubts), None):
         raise TaskError(f"{doubt}.")
     frame = pd.DataFrame({name: columns.pop(name).to_pandas() for name in list(columns)}, copy=False)
-    frame.attrs = {"spellings": spellings, "doubts": doubts, "notes": notes}
+    frame.attrs = {"spellings": spellings, "doubts": doubts, "notes": notes, "percents": percents}
     return frame
 
 

@@ -17,6 +17,7 @@ from halvard_tasks.tables.cells import AmbiguousError, cleaned
 from halvard_tasks.tables.kinds import Kind as Kind
 from halvard_tasks.tables.kinds import judge
 from halvard_tasks.tables.names import listed, matches
+from halvard_tasks.tables.percents import Size, require_same_unit
 from halvard_trial.csv_numbers import is_blank
 
 LEFT_OUT = {"identifier": "Left out as identifiers", "constant": "Left out as constant or empty"}
@@ -29,6 +30,7 @@ class Schema:
     spellings: dict[str, str] = field(default_factory=dict)  # a decimal mark, or an order of day and month
     categories: dict[str, Categories] = field(default_factory=dict)
     untidy: set[str] = field(default_factory=set)  # numbers or dates that had words among them in training too
+    sizes: dict[str, Size] | None = None  # of the numbers, if they came from a file
 
     @classmethod
     def infer(cls, frame: Any) -> Schema:
@@ -44,6 +46,9 @@ class Schema:
         schema = cls(kinds, list(attrs.get("notes", [])), dict(attrs.get("spellings", {})))
         for name, column in columns.items():
             schema._learn(name, column)
+        if (percents := attrs.get("percents")) is not None:
+            plain = (name for name in kinds if kinds[name] == "number" and columns[name].dtype.kind in "iuf")
+            schema.sizes = {name: Size.of(columns[name], name in percents) for name in plain}
         for kind, words in LEFT_OUT.items():
             if names := [name for name in kinds if kinds[name] == kind]:
                 schema.notes.append(f"{words}: {listed(names)}.")
@@ -68,6 +73,7 @@ class Schema:
     def conform(self, frame: Any) -> Any:
         """The kept columns in their order and types, with the frame's index. Its other columns are passed over."""
         kept = [name for name, kind in self.kinds.items() if kind not in LEFT_OUT]
+        percents = frame.attrs.get("percents")
         frame, present = _bare(frame), [str(name) for name in frame.columns.tolist()]
         found = matches(kept, present)
         if lacking := [name for name in kept if name not in found]:
@@ -80,6 +86,10 @@ class Schema:
         # Columns that are numbers already go as one block, which is most of the work for a wide table.
         numeric = [isinstance(kind, np.dtype) and kind.kind in "iufb" for kind in frame.dtypes.tolist()]
         ready = [name for name in kept if self.kinds[name] == "number" and numeric[places[found[name]]]]
+        if self.sizes and percents is not None:
+            for name in ready:
+                if (size := self.sizes.get(name)) and size.has_sign != (found[name] in percents):
+                    require_same_unit(name, size, Size.of(frame.iloc[:, places[found[name]]], not size.has_sign))
         block = _float32(frame.take([places[found[name]] for name in ready], axis=1).to_numpy(np.float32, copy=True))
         if len(ready) == len(kept):
             return pd.DataFrame(block, index=frame.index, columns=kept, copy=False)
