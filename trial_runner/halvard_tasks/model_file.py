@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from halvard_tasks.contract import TaskError
+from halvard_tasks.drafts import draft_of
+from halvard_trial.disk import sync
 
 FORMAT = 1
 REPORT, MODEL = "report.json", "model.pickle"
@@ -34,12 +36,11 @@ def save(path: Path, model: Model, report: dict[str, Any]) -> None:
 def writing(path: Path, report: dict[str, Any], libraries: list[str]) -> Iterator[zipfile.ZipFile]:
     """All or nothing. `report` has at least `task`, `scores` and a `leaderboard`, which is a list of rows."""
     versions = {name: metadata.version(name) for name in ("halvard", *libraries)}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"{path.name}.draft")
-    with zipfile.ZipFile(draft, "w") as archive:
-        archive.writestr(REPORT, json.dumps({"format": FORMAT, "versions": versions, **report}, indent=2))
-        yield archive
-    draft.replace(path)
+    with draft_of(path) as draft:
+        with zipfile.ZipFile(draft, "w") as archive:
+            archive.writestr(REPORT, json.dumps({"format": FORMAT, "versions": versions, **report}, indent=2))
+            yield archive
+        sync(draft)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from halvard_tasks.contract import Facts
+from halvard_tasks.drafts import draft_of
 from halvard_tasks.tabular.learners.base import Settings
 from halvard_tasks.tabular.pipeline import Pipeline
 from halvard_tasks.tabular.scores import Array
@@ -34,12 +35,8 @@ class Result:
 
 
 def write(path: Path, value: object) -> None:
-    """All or nothing."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".draft")
-    with draft.open("wb") as file:
+    with draft_of(path) as draft, draft.open("wb") as file:
         pickle.dump(value, file, protocol=5)
-    draft.replace(path)
 
 
 def read(path: Path) -> Any:

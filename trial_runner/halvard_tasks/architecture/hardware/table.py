@@ -23,6 +23,7 @@ from halvard_tasks.architecture.hardware.coverage import covering, uses
 from halvard_tasks.architecture.hardware.serving import exported, pass_ms, pixels, serving, turn
 from halvard_tasks.architecture.hardware.timing import Part, Stopwatch, undisturbed
 from halvard_tasks.contract import TaskError
+from halvard_tasks.drafts import draft_of
 from halvard_trial.energy import Meter
 
 FORMAT = 1
@@ -53,10 +54,8 @@ class LatencyTable:
         return self.watts * self.latency_ms(design) / 1e3
 
     def save(self, path: Path) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(".draft")
-        draft.write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=2))
-        draft.replace(path)
+        with draft_of(path) as draft:
+            draft.write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=2))
 
     @classmethod
     def load(cls, path: Path) -> LatencyTable:

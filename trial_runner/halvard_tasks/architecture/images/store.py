@@ -8,6 +8,7 @@ import torch
 
 from halvard_tasks.architecture.data import Data, Split
 from halvard_tasks.contract import TaskError
+from halvard_tasks.drafts import draft_of
 
 FORMAT = 1
 FILE = "images.pt"
@@ -18,10 +19,8 @@ def save(data: Data, folder: Path) -> None:
     splits = [
         (each.images.cpu().clone(), each.labels.cpu().clone()) for each in (data.train, data.validation, data.test)
     ]
-    folder.mkdir(parents=True, exist_ok=True)
-    draft = folder / "images.draft"
-    torch.save({"format": FORMAT, "classes": data.classes, "splits": splits}, draft)
-    draft.replace(folder / FILE)
+    with draft_of(folder / FILE) as draft:
+        torch.save({"format": FORMAT, "classes": data.classes, "splits": splits}, draft)
 
 
 def load(folder: Path) -> Data:
