@@ -38,6 +38,8 @@ def program(network: nn.Module, shape: Shape) -> torch.export.ExportedProgram:
 
 def write(folder: Path, network: nn.Module, shape: Shape, described: dict[str, Any]) -> None:
     exported = program(network, shape)
+    for node in exported.graph.nodes:  # or a shared model would name the folders that it was trained in
+        node.meta.pop("stack_trace", None)
     torch.export.save(exported, folder / saved.PROGRAM)
     torch.save({name: tensor.detach() for name, tensor in exported.state_dict.items()}, folder / saved.WEIGHTS)
     (folder / saved.ARCHITECTURE).write_text(json.dumps({"format": FORMAT, "shape": shape, **described}, indent=2))
