@@ -38,6 +38,9 @@ def test_it_has_every_view_and_offers_patches_as_text(chromium, report):
             assert page.locator("dialog button").all_inner_texts() == ["Close", "Copy"]
             page.keyboard.press("Escape")
 
+        browser.go(page, "front")
+        expect(page.locator(".card", has_text="What to pick").get_by_role("link").first).to_contain_text("Trial")
+
         browser.go(page, "trials")
         page.locator("#trial-0").click()
         expect(page.locator("#log")).to_have_text("</script><!-- <script>window.marked=1</script> token=[hidden]")
@@ -58,5 +61,5 @@ def test_bad_input_is_explained_and_writes_nothing(samples, tmp_path, monkeypatc
     assert "holds no study" in refusal("report", tmp_path, "-o", tmp_path / "report.html")
     assert "no folder" in refusal("report", samples, "-o", tmp_path / "missing/report.html")
     monkeypatch.setitem(sys.modules, "plotly", None)
-    assert "pip install 'halvard[insight]'" in refusal("report", samples, "-o", tmp_path / "report.html")
-    assert "pip install 'halvard[insight]'" in refusal("ui", samples)
+    assert "Install the insight extra" in refusal("report", samples, "-o", tmp_path / "report.html")
+    assert "Install the insight extra" in refusal("ui", samples)

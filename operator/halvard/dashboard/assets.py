@@ -4,6 +4,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from halvard.studies import StudyError
+from halvard_tasks import extras
 
 STATIC = Path(__file__).parent / "static"
 NOWHERE = "'none'"
@@ -12,7 +13,7 @@ NOWHERE = "'none'"
 def plotly_script() -> Path:
     found = find_spec("plotly")
     if not (found and found.origin):
-        raise StudyError("The dashboard draws with Plotly. Install it with: pip install 'halvard[insight]'")
+        raise StudyError(f"The dashboard draws with Plotly. {extras.remedy('insight')}")
     return Path(found.origin).parent / "package_data" / "plotly.min.js"
 
 

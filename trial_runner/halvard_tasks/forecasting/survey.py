@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from halvard_tasks import extras
 from halvard_tasks.contract import Facts, Orders, TaskError
 from halvard_tasks.forecasting import seasons, space, validation
 from halvard_tasks.forecasting.history import History
@@ -21,7 +22,7 @@ CELLS_A_SECOND = 2000  # of the budget, in a fold: smoothing them all then takes
 def survey(orders: Orders) -> Facts:
     task, has_torch = orders.task, find_spec("torch") is not None
     if not has_torch and (nets := [model for model in task.get("models", []) if model in space.NETS]):
-        raise TaskError(f"models: {nets[0]} needs PyTorch. Install halvard[torch], or leave it out.")
+        raise TaskError(f"models: {nets[0]} needs PyTorch. Leave it out, or add that. {extras.remedy('torch')}")
     panel, horizon = Panel.read(Path(task["data"]), task), task["horizon"]
     possible = [task["season"]] if task.get("season") else seasons.candidates(panel.calendar)
     longest = max(1000, 6 * max(possible, default=1), 12 * horizon)

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from halvard_tasks import extras
 from halvard_tasks.contract import Facts, Means, TaskError
 from halvard_tasks.tables import Schema, find_column, leaks
 from halvard_tasks.tables.labels import with_one_spelling
@@ -95,7 +96,7 @@ def prepare(frame: pd.DataFrame, task: dict[str, Any], means: Means, seed: int =
     count = 0 if classes is None else len(classes)
     facts = _facts(seen, kinds, y[rows], count) | {"test_rows": len(test), "torch": int(bool(find_spec("torch")))}
     if "net" in (task.get("models") or []) and not facts["torch"]:
-        raise TaskError("models: net needs PyTorch, which is not installed; install torch, or use mlp.")
+        raise TaskError(f"models: net needs PyTorch. Use mlp, or add that. {extras.remedy('torch')}")
     folds = splitter.folds(rows, policy.plan(task, facts, means).folds)
     own = None if sensitive is None else sensitive[rows]
     table = Table(seen, kinds, y[rows], count, folds, times is not None, own, facts, seed)
