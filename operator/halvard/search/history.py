@@ -10,7 +10,7 @@ from typing import get_args
 
 import numpy as np
 
-from halvard.api.base import Number, Params
+from halvard.api.base import Number, Params, in_bulk
 from halvard.api.energy import joined
 from halvard.api.fit import fit_test
 from halvard.api.spec import StudySpec
@@ -36,9 +36,9 @@ class History:
         self.records: dict[int, Record] = {}
         self.phases: dict[Phase, dict[int, Record]] = {phase: {} for phase in get_args(Phase)}
         self.brackets: dict[int, list[Record]] = defaultdict(list)
+        self.finished = Ranking(self.goals)  # those that succeeded within the limits
         self.rungs: dict[Number, Ranking] = defaultdict(lambda: ranking(self.goals, self.finished))
         self.waiting: dict[Number, Ranking] = defaultdict(lambda: Ranking(self.goals))  # the paused part of each rung
-        self.finished = Ranking(self.goals)  # those that succeeded within the limits
         self.spent: float = 0
         self.joules: float = 0
         self.energy_source: str | None = None
@@ -58,6 +58,7 @@ class History:
         """The trials that count against the budget."""
         return len(self) + self.aside.total()
 
+    @in_bulk()
     def restore(self, trials: Iterable[Trial], earlier: int) -> int:
         """Takes in stored trials, and returns the number after the last."""
         self.earlier, fits, number = earlier, fit_test(self.spec), -1
