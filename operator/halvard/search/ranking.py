@@ -96,7 +96,7 @@ class ParetoRanking(Ranking):
         return self._places
 
     def _comparable(self) -> NDArray[np.bool_]:
-        return 2 * np.array(self._missing) <= len(self)
+        return np.array([2 * missing <= len(self) for missing in self._missing])
 
     def _tallied(self, changed: list[int]) -> bool:
         """Whether these could be placed without ordering all the rest again."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from operator import itemgetter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from halvard.search import pareto
 from halvard.search.dimensions import Array
@@ -59,8 +60,8 @@ class Tally:
         self._keys[number] = violation, count, number
         insort(self._sorted, self._keys[number])
 
-    def _is_sampled(self, numbers: pareto.Lines | int) -> np.ndarray:
-        return np.less(numbers * GOLDEN % 1, MOST_COMPARED / 2**self._scale)
+    def _is_sampled(self, numbers: pareto.Lines | int) -> NDArray[np.bool_]:
+        return np.asarray(numbers * GOLDEN % 1 < MOST_COMPARED / 2**self._scale)
 
     def _beaten(self, losses: Array) -> pareto.Lines:
         beaten = np.ones((len(self._sample), len(losses)), bool)
