@@ -1,7 +1,7 @@
 """What each feature costs at a usual size and at ten times it: python -m benchmarks.growth [SECTION...]
 
 The figures are CPU time, of this process and of the commands that it runs, so other work on the machine hardly counts.
-Nor does waiting for a disk. A ratio is the larger size's figure over the smaller's: for a whole job, up to 10 is linear.
+Nor does waiting for a disk. A ratio is the larger size's figure over the smaller's: for a whole job, 10 is linear.
 """
 
 import argparse
@@ -158,7 +158,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.set_defaults(seeds=1, first_seed=0)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"of {', '.join(SECTIONS)} (default: all)")
-    parser.add_argument("--only", default="", help="the rows whose names contain this")
+    parser.add_argument("--only", nargs="+", default=[""], help="the rows whose names contain one of these")
     parser.add_argument("--times", type=int, default=1, help="multiplies the usual sizes")
     parser.add_argument("--folder", type=Path, help="keep the studies here, and use them again")
     args = command.start(parser)
@@ -171,10 +171,12 @@ def main() -> None:
         for section in (SECTIONS[name] for name in args.sections or SECTIONS):
             print(f"\n| {section.__doc__} | Usual size | At it | At ten times | Ratio |\n|{' --- |' * 5}")
             for name, usual, unit, measure in section((args.folder or Path(scratch)).resolve()):
-                if args.only in name:
+                if any(part in name for part in args.only):
                     size = usual * args.times
                     small, large = measure(size), measure(10 * size)
-                    print(f"| {name} | {size:,} {unit} | {small:.2f} | {large:.2f} | {large / small:.1f} |", flush=True)
+                    digits = 3 if small < 0.1 else 2
+                    figures = f"{small:.{digits}f} | {large:.{digits}f} | {large / small:.1f}"
+                    print(f"| {name} | {size:,} {unit} | {figures} |", flush=True)
 
 
 if __name__ == "__main__":
