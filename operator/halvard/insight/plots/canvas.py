@@ -66,7 +66,8 @@ def translucent(colour: str, opacity: float) -> str:
 
 def figure(colours: Palette, data: Iterable[Part], notes: Iterable[str | None] = (), **layout: Any) -> Figure:
     """`notes` are printed under the plot. Empty traces are left out, and so out of the legend."""
-    said, small = [note for note in notes if note], {"size": 11, "color": colours.quiet}
+    said = [line for note in notes if note for line in note.split("<br>")]
+    small = {"size": 11, "color": colours.quiet}
     for name, given in layout.items():
         if name.startswith(("xaxis", "yaxis")):
             title = {"text": given.get("title", ""), "standoff": 10, "font": {"size": 12, "color": colours.quiet}}

@@ -22,7 +22,7 @@ def explained(results: Results, given: Explanation | None, part: str) -> Explana
 def basis(explanation: Explanation) -> str:
     fit = "" if explanation.get("fit") is None else f" (held-out R² {explanation['fit']:.2f})"
     at = f", at a resource of {explanation['resource']:g}" if explanation.get("resource") else ""
-    rough = " It is rough, as much of the space is unexplored." if explanation.get("unknown", 0) >= MUCH_UNKNOWN else ""
+    rough = "<br>It is rough, as much of the space is unexplored." * (explanation.get("unknown", 0) >= MUCH_UNKNOWN)
     return f"From a model of {explanation['trials']:,} trials{fit}{at}.{rough}"
 
 

@@ -20,7 +20,7 @@ function formula(found) {
   if (!found?.text) return note("No short formula fits these trials.");
   return [
     h("pre", { class: "formula" }, found.text),
-    note(`Its error on trials that it has not seen: ${short(found.error, 3)}`),
+    note(`On held-out settings it is typically ${short(found.error, 2)} from the model.`),
   ];
 }
 
