@@ -4,16 +4,13 @@ Run it once for each new format, into a new folder. The old folders stand for us
 """
 
 import contextlib
-import io
 import shutil
 import sys
 import tempfile
-import zipfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import torch
 import yaml
 
 from tests.formats import resources
@@ -92,18 +89,6 @@ def network(target: Path) -> None:
     np.save(target / "images.npy", pixels[:8])
     Path("tiny.py").write_text(SPACE)
     model(target, "network", "images.npy", "stripes.npz", "--space=tiny:network")
-    with zipfile.ZipFile("network.halvard") as saved, zipfile.ZipFile(target / "network.halvard", "w") as kept:
-        for name in saved.namelist():
-            kept.writestr(name, without_paths(saved.read(name)) if name.endswith(".pt2") else saved.read(name))
-
-
-def without_paths(saved: bytes) -> bytes:
-    """PyTorch notes the source file of each operation."""
-    program = torch.export.load(io.BytesIO(saved))
-    for node in program.graph.nodes:
-        node.meta.pop("stack_trace", None)
-    torch.export.save(program, written := io.BytesIO())
-    return written.getvalue()
 
 
 def main(target: Path) -> None:
