@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
-from benchmarks import command, fronts, knowledge, misleading, studies, suggestions, suite, training
+from benchmarks import command, fronts, growth, knowledge, misleading, studies, suggestions, suite, training
 from benchmarks.jobs import TrainingJob
 from benchmarks.simulation import MODES, simulate
 from benchmarks.studies import HALVARD
@@ -74,3 +74,9 @@ def test_tables_give_standard_errors_over_seeds(capsys):
     scores = [suite.Score("a/1", 0, 0), suite.Score("b/1", 0, 2), suite.Score("a/1", 1, 2), suite.Score("b/1", 1, 4)]
     command.show("Regret", {"Halvard": suite.by_scenario(scores)}, digits=0)
     assert " ".join(capsys.readouterr().out.split()).endswith("Halvard 2 ± 1 1 ± 1 3 ± 1")
+
+
+def test_growth_has_a_study_for_every_scheduler(tmp_path):
+    figures = {name: measure(4) for name, _, _, measure in growth.schedulers(tmp_path)}
+    assert {"`pbt`", "`racing`, two objectives", "`asha`, `resume`"} <= figures.keys()
+    assert min(figures.values()) > 0
