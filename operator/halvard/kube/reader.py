@@ -54,7 +54,8 @@ class ClusterReader:
         # What was checked is this spec. Its resourceVersion would not do, as every status changes that.
         same = [{"op": "test", "path": f"/metadata/{key}", "value": value} for key, value in _identity(body).items()]
         try:
-            return self._as_study(self._cluster.ask(self._cluster.path("studies", self._name), patch=same + patch))
+            path, signed = self._cluster.path("studies", self._name), {"fieldManager": "halvard-steer"}
+            return self._as_study(self._cluster.ask(path, signed, patch=same + patch))
         except ClusterError as error:
             if error.status == HTTPStatus.UNPROCESSABLE_ENTITY and _identity(self._body()) != _identity(body):
                 return self.edit(patch, admit)  # whose own tests say whether it still holds
