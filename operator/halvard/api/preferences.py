@@ -74,7 +74,7 @@ _FOLLOWING = (
     ),
 )
 
-RULES = (
+RULES: tuple[Rule | Check, ...] = (
     *map(_once_answered, _FOLLOWING),
     Check(
         "preferences",
