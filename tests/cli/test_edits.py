@@ -37,3 +37,16 @@ def test_bounds_then_a_new_program_then_a_new_objective(project: Project) -> Non
     # The first revision's scores are lower, but only the second's count for a warm start.
     project.study("next", parameters=choices(1, 2, 3, 4), warmStart=[{"study": "demo"}], budget={"trials": 1})
     assert "x=2" in project.run().stdout
+
+
+def test_an_edited_script_is_refused_until_it_has_a_revision_of_its_own(project: Project) -> None:
+    project.program("def main(trial): return 1")
+    project.study(budget={"trials": 1})
+    project.run()
+    project.program("def main(trial): return 20")
+    assert "train.py changed after trials were scored" in project.run(code=2).stderr
+    assert project.read("status")["status"]["phase"] == "Succeeded"
+
+    project.study(budget={"trials": 1}, trial={"function": "train:main", "env": [{"name": "VERSION", "value": "2"}]})
+    project.run()
+    assert project.read("best")["status"]["score"] == 20

@@ -13,7 +13,7 @@ from halvard.local.attendant import Attendant
 from halvard.local.files import explained
 from halvard.local.folder import LocalError, StudyFolder
 from halvard.local.handover import Handover
-from halvard.local.inputs import check_data
+from halvard.local.inputs import check_data, check_script
 from halvard.local.launcher import LocalLauncher
 from halvard.local.store import FolderStore, Observer
 
@@ -63,7 +63,8 @@ async def run_study(
         for each in STOP_SIGNALS:
             asyncio.get_running_loop().add_signal_handler(each, stop, each)
     try:
-        await asyncio.to_thread(check_data, study, folder, launcher.project)
+        for check in (check_data, check_script):
+            await asyncio.to_thread(check, study, folder, launcher.project)
         status = await attendant.run()
     except* OSError as errors:  # such as a full disk
         trouble = explained(errors.exceptions[0])
