@@ -75,7 +75,7 @@ RULES = (
         f"cannot be {TRAINING_JOULES} alone, as doing nothing would win; add an objective or a constraint on quality",
         f"!has(self.objectives) || self.objectives.exists(o, o.metric != '{TRAINING_JOULES}') || "
         f"(has(self.constraints) && self.constraints.exists(c, c.metric != '{TRAINING_JOULES}'))",
-        lambda spec: any(goal.metric != TRAINING_JOULES for goal in (*spec.objectives, *(spec.constraints or []))),
+        lambda spec: any(metric != TRAINING_JOULES for metric in spec.judged_metrics),
     ),
     Rule(
         "objectives",

@@ -34,7 +34,7 @@ def means(spec: StudySpec) -> Means:
         spec.parallelism,
         limits={limit.metric: limit.max for limit in constraints if limit.max is not None},
         floors={limit.metric: limit.min for limit in constraints if limit.min is not None},
-        metrics=[*dict.fromkeys([*(goal.metric for goal in spec.objectives), *(goal.metric for goal in constraints)])],
+        metrics=spec.judged_metrics,
     )
 
 

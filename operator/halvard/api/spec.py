@@ -286,6 +286,12 @@ class StudySpec(Model):
         return tasks.filled(written)
 
     @property
+    def judged_metrics(self) -> list[str]:
+        """The objectives, then the other constrained metrics."""
+        limited = [constraint.metric for constraint in self.constraints or []]
+        return list(dict.fromkeys([objective.metric for objective in self.objectives] + limited))
+
+    @property
     def promotion(self) -> Promotion:
         if self.fidelity is None:
             return "continue"

@@ -83,7 +83,7 @@ class Lines:
             return f"{start}: {status.reason}, with {settings}\n{textwrap.indent(status.message or '', '    ')}"
         if results.is_infeasible(self._spec, trial):
             start = f"Trial {trial.spec.number} is infeasible"
-        values = {metric: text.result(self._spec, trial, metric) for metric in text.judged_metrics(self._spec)}
+        values = {metric: text.result(self._spec, trial, metric) for metric in self._spec.judged_metrics}
         given = ", ".join(f"{metric} {value}" for metric, value in values.items() if value)
         return f"{start}: {given}, with {settings}" if given else f"{start}, with {settings}"
 

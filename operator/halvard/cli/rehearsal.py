@@ -60,7 +60,7 @@ def _assignment(spec: StudySpec, trial: TrialTemplate, resource: int | float | N
         params={},
         inactive=[],
         directory="",
-        objectives=[name for name in text.judged_metrics(spec) if name != TRAINING_JOULES],
+        objectives=[name for name in spec.judged_metrics if name != TRAINING_JOULES],
         source=trial.metrics.dump() if trial.metrics else {},
         fidelity=spec.fidelity.name if spec.fidelity else None,
         resource=resource,

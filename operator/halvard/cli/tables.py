@@ -21,7 +21,7 @@ PHASE_STYLES = {"Running": "cyan", "Succeeded": "green", "Failed": "red", "Pause
 def trial_table(
     spec: StudySpec, trials: list[Trial], best: int | None, front: Container[int], *, crop: bool = False
 ) -> Table:
-    metrics = text.judged_metrics(spec)
+    metrics = spec.judged_metrics
     counting = {trial.spec.number for trial in results.counting(spec, trials)}
     revision = Revision.of(spec, trials)
     revised = not all(map(revision.holds, trials))
@@ -67,7 +67,7 @@ def show_best(terminal: Terminal, trial: Trial) -> None:
 def show_front(terminal: Terminal, study: Study) -> None:
     if not study.status.front:
         return
-    metrics = text.judged_metrics(study.spec)
+    metrics = study.spec.judged_metrics
     columns = [Column(text.single_line(metric), no_wrap=True) for metric in metrics]
     table = Table(Column("Trial", justify="right"), *columns, Column("Settings", overflow="fold"), box=None)
     for result in study.status.front:

@@ -38,12 +38,6 @@ def counts(trials: TrialCounts) -> str:
     return ", ".join(f"{count} {phase}" for phase in order if (count := getattr(trials, phase))) or "none yet"
 
 
-def judged_metrics(spec: StudySpec) -> list[str]:
-    """The objectives, then the other constrained metrics."""
-    limited = [constraint.metric for constraint in spec.constraints or []]
-    return list(dict.fromkeys([objective.metric for objective in spec.objectives] + limited))
-
-
 def result(spec: StudySpec, trial: Trial, metric: str) -> str:
     """Anything short of a full result is in brackets, with the step that it belongs to."""
     status = trial.status

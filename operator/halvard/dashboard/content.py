@@ -34,9 +34,9 @@ def state(study: Study) -> Json:
 def table(results: Results) -> Json:
     """Every trial, as the page sorts and filters them itself."""
     spec, counting = results.spec, {trial.spec.number for trial in results.counting}
-    judged = [goal.metric for goal in spec.objectives] + [limit.metric for limit in spec.constraints or []]
+    judged = spec.judged_metrics
     others = dict.fromkeys(name for trial in results.trials for name in trial.status.metrics if name not in judged)
-    metrics = [*dict.fromkeys(judged), *[*others][:MOST_OTHER_METRICS]]
+    metrics = [*judged, *[*others][:MOST_OTHER_METRICS]]
     parameters = [parameter.name for parameter in spec.parameters]
     reached = [spec.fidelity.name] if spec.fidelity else []
 

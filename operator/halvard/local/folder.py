@@ -85,7 +85,7 @@ class StudyFolder:
             return None
 
     def data_checksums(self) -> dict[str, dict[str, int]]:
-        """Of a task's files, by the digest of each program that has read them."""
+        """Of a task's files or a trial's script, by the digest of each program that has read them."""
         with _reading(self.data_file):
             return dict(self._stored(self.data_file)["data"]) if self.data_file.exists() else {}
 

@@ -43,11 +43,8 @@ def check_script(study: Study, folder: StudyFolder, project: Path) -> None:
     modules = [module for flag, module in pairwise(words) if flag == "-m"] + [(trial.function or "").partition(":")[0]]
     names = [*words, *(f"{module.replace('.', '/')}.py" for module in modules)]
     scripts = (name for name in names if name.lower().endswith(SCRIPTS) and os.access(project / name, os.R_OK))
-    now, program, counts = (
-        {name: _checksum(project / name) for name in scripts},
-        digest(study.spec),
-        study.status.trials,
-    )
+    now = {name: _checksum(project / name) for name in scripts}
+    program, counts = digest(study.spec), study.status.trials
     before = folder.data_checksums().get(program, {}) if counts.succeeded + counts.pruned + counts.paused else {}
     if changed := [name for name, checksum in now.items() if before.get(name, checksum) != checksum]:
         raise LocalError(

@@ -77,8 +77,7 @@ def serving_hardware(spec: "StudySpec") -> Hardware | None:
     """What has to be measured on, if anything."""
     if not (network := spec.task and spec.task.network):
         return None
-    metrics = {goal.metric for goal in spec.objectives} | {limit.metric for limit in spec.constraints or []}
-    return network.hardware or (None if metrics.isdisjoint(designs.MEASURED) else Hardware())
+    return network.hardware or (None if set(spec.judged_metrics).isdisjoint(designs.MEASURED) else Hardware())
 
 
 def _for_a_network(written: object) -> dict[str, Any]:

@@ -45,8 +45,7 @@ def _unknown_metrics(spec: "StudySpec") -> Iterator[Problem]:
 
 
 def _idle_attack(spec: "StudySpec") -> Iterator[Problem]:
-    metrics = {goal.metric for goal in spec.objectives} | {limit.metric for limit in spec.constraints or []}
-    task = spec.task and spec.task.architecture
+    task, metrics = spec.task and spec.task.architecture, spec.judged_metrics
     if task and task.epsilon != Architecture.model_fields["epsilon"].default and "adversarial_accuracy" not in metrics:
         remedy = "remove it, or make that an objective or a constraint"
         yield Problem("task.architecture.epsilon", f"is only for adversarial_accuracy; {remedy}")

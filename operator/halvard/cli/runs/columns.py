@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from halvard.api.rules import suggest
 from halvard.api.spec import StudySpec
 from halvard.cli.errors import BadInputError
-from halvard.cli.text import judged_metrics
 from halvard_trial.csv_file import TableError, loose
 
 Note = Callable[[str], None]
@@ -47,7 +46,7 @@ def recogniser(spec: StudySpec, chosen: Mapping[str, str]) -> Callable[[str], bo
 def match(
     spec: StudySpec, header: Sequence[str], chosen: Mapping[str, str], directions: Mapping[str, str], note: Note
 ) -> Columns:
-    names, judged = [parameter.name for parameter in spec.parameters], judged_metrics(spec)
+    names, judged = [parameter.name for parameter in spec.parameters], spec.judged_metrics
     params = _places(names, header, chosen, PARAMETER_PREFIXES)
     metrics = _places(judged, header, chosen, METRIC_PREFIXES)
     if not params:
@@ -95,7 +94,7 @@ def _pairing(name: str, column: str, is_reversed: bool) -> str:
 
 
 def _names(spec: StudySpec) -> list[str]:
-    return [*(parameter.name for parameter in spec.parameters), *judged_metrics(spec)]
+    return [*(parameter.name for parameter in spec.parameters), *spec.judged_metrics]
 
 
 def _spellings(name: str, prefixes: Iterable[str]) -> list[str]:
