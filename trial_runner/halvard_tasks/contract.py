@@ -38,7 +38,6 @@ class Means:
     trials: int | None
     parallelism: int
     limits: dict[str, float]  # the most of each constrained metric
-    floors: dict[str, float] = field(default_factory=dict)  # and the least
     metrics: list[str] = field(default_factory=list)  # of the objectives, in their order, and then of the constraints
 
 

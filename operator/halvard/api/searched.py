@@ -27,13 +27,11 @@ def searched_spec(study: Study, found: TaskStatus | None = None) -> StudySpec:
 
 
 def means(spec: StudySpec) -> Means:
-    constraints = spec.constraints or []
     return Means(
         seconds(spec.budget.duration) if spec.budget.duration else None,
         spec.budget.trials,
         spec.parallelism,
-        limits={limit.metric: limit.max for limit in constraints if limit.max is not None},
-        floors={limit.metric: limit.min for limit in constraints if limit.min is not None},
+        limits={limit.metric: limit.max for limit in spec.constraints or [] if limit.max is not None},
         metrics=spec.judged_metrics,
     )
 
